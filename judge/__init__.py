@@ -1,0 +1,66 @@
+"""LLM-as-judge scoring that says how far the judge can be trusted."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from judge.core.case import Case
+    from judge.core.errors import FatalError, GateError, InputError, JudgeError
+    from judge.core.result import Result
+    from judge.core.rubric import Criterion, Rubric
+    from judge.core.run import Run, Step, Usage
+    from judge.core.verdict import Verdict
+    from judge.judging.judge import Judge
+    from judge.models.scripted import ScriptedModel
+    from judge.models.seam import Price
+    from judge.reports.report import Report
+    from judge.running.batch import ascore_dataset, score_dataset
+
+# Each name is imported at its first use, so that importing the package does no work.
+_HOMES = {
+    "core.case": ["Case"],
+    "core.errors": ["FatalError", "GateError", "InputError", "JudgeError"],
+    "core.result": ["Result"],
+    "core.rubric": ["Criterion", "Rubric"],
+    "core.run": ["Run", "Step", "Usage"],
+    "core.verdict": ["Verdict"],
+    "judging.judge": ["Judge"],
+    "models.scripted": ["ScriptedModel"],
+    "models.seam": ["Price"],
+    "reports.report": ["Report"],
+    "running.batch": ["ascore_dataset", "score_dataset"],
+}
+
+__all__ = [
+    "Case",
+    "Criterion",
+    "FatalError",
+    "GateError",
+    "InputError",
+    "Judge",
+    "JudgeError",
+    "Price",
+    "Report",
+    "Result",
+    "Rubric",
+    "Run",
+    "ScriptedModel",
+    "Step",
+    "Usage",
+    "Verdict",
+    "ascore_dataset",
+    "score_dataset",
+]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"judge.{home}"), name)
+        raise AttributeError(f"module 'judge' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,139 @@
+"""What a judge is asked: plain text, or weighted criteria."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+import yaml
+from pydantic import Field, field_validator, model_validator
+
+from judge.core.errors import InputError, suggest
+from judge.core.shipped import shipped
+from judge.core.spec import OneOrMany, Share, Spec, parse_yaml, read_text, validated
+
+Need = Literal["input", "reference", "context", "steps", "log"]
+TEXT_SUFFIXES = (".txt", ".md")
+FILE_SUFFIXES = (".yaml", ".yml", *TEXT_SUFFIXES)
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDERS = ("input", "output", "reference", "context")
+_YES_NO = {"true": "yes", "false": "no"}
+
+
+class Criterion(Spec):
+    """A yes/no question, or one answered with `levels` from worst to best.
+
+    A negative weight is a penalty: "yes" means that the bad thing happened.
+    """
+
+    name: str = Field(pattern=r"^[\w][\w -]{0,63}$")
+    question: str = Field(min_length=1)
+    weight: float = Field(default=1, allow_inf_nan=False)
+    required: bool = False
+    # Grades are single digits, so that each is one token.
+    levels: list[str] | None = Field(default=None, min_length=2, max_length=9)
+    local_prompt: str | None = None
+
+    @field_validator("local_prompt")
+    @classmethod
+    def _known_placeholders(cls, template: str | None) -> str | None:
+        for name in PLACEHOLDER.findall(template or ""):
+            if name not in _PLACEHOLDERS:
+                raise ValueError(f"unknown placeholder {{{name}}}. {suggest(name, _PLACEHOLDERS)}")
+        if template is not None and "{output}" not in template:
+            raise ValueError("it must show the answer: add {output}")
+        return template
+
+    @property
+    def scale(self) -> dict[str, float]:
+        """Each grade that a judge may give, with its value from 0 to 1."""
+        if self.levels is None:
+            return {"no": 0.0, "yes": 1.0}
+        return {str(index + 1): index / (len(self.levels) - 1) for index in range(len(self.levels))}
+
+    def grade_of(self, given: object) -> str:
+        """The grade that `given` spells: yes or no, a level's number, or a level's text."""
+        text = str(given).strip().casefold()
+        spellings = {level.casefold(): str(index + 1) for index, level in enumerate(self.levels or ())}
+        grade = text if text in self.scale else (spellings or _YES_NO).get(text)
+        if grade is None:
+            raise ValueError(f"{given!r} is not a grade of {self.name!r}; use one of {', '.join(self.scale)}")
+        return grade
+
+
+class Example(Spec):
+    """A graded answer shown to the judge: `score` for a plain rubric, `grades` by criterion otherwise."""
+
+    input: str | None = None
+    output: str
+    reference: str | list[str] | None = None
+    context: str | list[str] | None = None
+    score: Share | None = None
+    grades: dict[str, bool | int | str] = {}
+    reason: str | None = None
+
+
+class Rubric(Spec):
+    """Plain `text`, scored from 0.0 to 1.0, or weighted `criteria`, to which `text` adds guidance.
+
+    `needs` are fields that a row must have; `shows` adds the steps or the log when they were captured.
+    """
+
+    format: Literal[1] = 1
+    name: str = "rubric"
+    description: str | None = None
+    text: str | None = None
+    needs: OneOrMany[Need] = []
+    shows: OneOrMany[Literal["steps", "log"]] = []
+    criteria: list[Criterion] = Field(default=[], max_length=100)
+    examples: list[Example] = []
+
+    def __init__(self, text: str | None = None, **fields: Any) -> None:
+        super().__init__(**fields, **({} if text is None else {"text": text}))
+
+    @field_validator("needs", mode="before")
+    @classmethod
+    def _known_needs(cls, needs: Any) -> Any:
+        for need in needs if isinstance(needs, list) else [needs]:
+            if isinstance(need, str) and need not in get_args(Need):
+                raise ValueError(f"unknown field {need!r}. {suggest(need, get_args(Need))}")
+        return needs
+
+    @model_validator(mode="after")
+    def _can_score(self) -> Self:
+        if not self.criteria and not (self.text or "").strip():
+            raise ValueError("the rubric is empty. Give it `text` or `criteria`.")
+        if self.criteria and not any(criterion.weight > 0 for criterion in self.criteria):
+            raise ValueError("no criterion has a positive weight, so no answer could score. Add one.")
+        by_name = {criterion.name: criterion for criterion in self.criteria}
+        if len(by_name) < len(self.criteria):
+            raise ValueError("two criteria have the same name. Rename one.")
+        for number, example in enumerate(self.examples, 1):
+            if not (example.grades if self.criteria else example.score is not None):
+                raise ValueError(f"example {number} needs `{'grades' if self.criteria else 'score'}`.")
+            for name, grade in example.grades.items():
+                if name not in by_name:
+                    raise ValueError(f"example {number} grades an unknown {name!r}. {suggest(name, by_name)}")
+                by_name[name].grade_of(grade)
+        return self
+
+    @classmethod
+    def load(cls, name_or_path: str | Path) -> "Rubric":
+        """A built-in rubric by name, or a .yaml, .txt or .md file."""
+        built_in = built_in_rubrics()
+        path = built_in.get(str(name_or_path).lower(), Path(name_or_path))
+        if not path.is_file():
+            if path.suffix in FILE_SUFFIXES:
+                raise InputError(f"There is no rubric file {path}.")
+            hint = "For rubric text use --rubric-text." if " " in path.name else suggest(path.name, built_in)
+            raise InputError(f"There is no rubric named {str(name_or_path)!r}. {hint}")
+        text = read_text(path)
+        data = {"text": text.strip()} if path.suffix.lower() in TEXT_SUFFIXES else parse_yaml(text, str(path))
+        return validated(cls, {"name": path.stem, **data} if isinstance(data, dict) else data, str(path))
+
+    def to_yaml(self) -> str:
+        fields = {"format": self.format, "name": self.name, **self.model_dump(exclude_defaults=True)}
+        return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=100)
+
+
+def built_in_rubrics() -> dict[str, Path]:
+    return shipped("rubrics", ".yaml")

@@ -1,0 +1,61 @@
+"""What happened when an agent answered."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field, model_validator
+
+from judge.core.spec import Spec
+
+Message = dict[str, Any]
+"""One turn of an OpenAI-style chat."""
+
+LogEntry = str | dict[str, Any]
+
+
+class Usage(BaseModel, frozen=True, extra="forbid"):
+    """Tokens used. `cached_tokens` is the part of `input_tokens` read from the provider's prompt cache."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
+        )
+
+
+class Step(Spec):
+    """One tool call. A bare name stands for a call whose arguments were not recorded."""
+
+    name: str
+    args: dict[str, Any] | None = None
+    result: Any = None
+    error: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, data: Any) -> Any:
+        return {"name": data} if isinstance(data, str) else data
+
+
+class Run(Spec):
+    """What happened. `steps` and `log` are None when not captured, and [] when nothing happened."""
+
+    output: str = ""
+    status: str = "completed"
+    steps: list[Step] | None = None
+    log: list[LogEntry] | None = None
+    context: str | list[str] | None = None
+    data: Any = None
+    messages: list[Message] | None = None
+    usage: Usage | None = None
+    cost_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    error: str | None = None
+
+    @property
+    def completed(self) -> bool:
+        return self.status == "completed" and not self.error

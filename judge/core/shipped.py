@@ -1,0 +1,12 @@
+"""Where the rubrics and datasets that come with the package are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the data inside the package; a checkout holds it beside.
+_ROOT = _PACKAGE / "_shipped" if (_PACKAGE / "_shipped").is_dir() else _PACKAGE.parent
+
+
+def shipped(folder: str, suffix: str) -> dict[str, Path]:
+    """The shipped files of one kind, by name."""
+    return {path.name.removesuffix(suffix): path for path in sorted((_ROOT / folder).glob(f"*{suffix}"))}

@@ -1,0 +1,63 @@
+"""What a judge says about one answer."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from judge.core.run import Usage
+from judge.core.spec import Share
+
+Cause = Literal[
+    "bad_reply",
+    "refused",
+    "timeout",
+    "rate_limit",
+    "provider",
+    "too_long",
+    "unreadable",
+    "missing_field",
+    "budget",
+]
+"""Why there is no score."""
+
+
+class Grade(BaseModel, frozen=True):
+    """One criterion's answer. `score` is how far it was met, and None if it was not judged."""
+
+    score: Share | None
+    reason: str = ""
+
+
+class Verdict(BaseModel, frozen=True):
+    """A score with its reason. 0.0 always means a bad answer: a judge that failed gives None and `error`."""
+
+    score: Share | None
+    reason: str = ""
+    criteria: dict[str, Grade] = {}
+    raw_score: Share | None = None
+    """The score before calibration."""
+    points: float | None = None
+    """The weighted sum before clipping: penalties can take it below zero."""
+    missed: list[str] = []
+    """The required criteria that were missed. Any of them fails the row."""
+    bounds: tuple[Share, Share] | None = None
+    """With a part unjudged: the score if that part went as badly, and as well, as it could."""
+    method: str | None = None
+    members: list["Verdict"] = []
+    notes: list[str] = []
+    error: Cause | None = None
+    usage: Usage = Usage()
+    cost_usd: float | None = 0.0
+    """What this verdict first cost, over all attempts. None when the model has no known price."""
+    calls: list[str] = []
+    """The keys of its calls in the store."""
+
+    def passes(self, min_score: float) -> bool | None:
+        """Whether the answer meets the bar, or None when that is not known."""
+        if self.missed:
+            return False
+        if self.score is not None:
+            return self.score >= min_score
+        if self.bounds and (self.bounds[0] >= min_score or self.bounds[1] < min_score):
+            return self.bounds[0] >= min_score
+        return None

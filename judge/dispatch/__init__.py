@@ -1,0 +1,1 @@
+"""The cache, spend and retries between judges and models."""

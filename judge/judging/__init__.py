@@ -1,0 +1,1 @@
+"""Judges: from a case and a run to a verdict."""

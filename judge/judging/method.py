@@ -1,0 +1,25 @@
+"""How a Judge puts its rubric to one kind of model."""
+
+from collections.abc import Awaitable, Callable
+from typing import Protocol
+
+from judge.core.evidence import Evidence
+from judge.core.verdict import Verdict
+from judge.models.seam import Reply, Request
+
+Ask = Callable[[Request, Callable[[Reply], Verdict]], Awaitable[Verdict]]
+"""Sends a request and reads its reply with the given function, which raises ValueError for a bad one.
+
+The Verdict comes back with its usage, cost and call key filled in, or unscored if no good reply came.
+"""
+
+
+class Method(Protocol):
+    @property
+    def wording(self) -> object:
+        """Plain data that changes whenever the prompts would: the prompt's part of the fingerprint."""
+
+    def request(self, evidence: Evidence) -> Request:
+        """Exactly what would be sent."""
+
+    async def judge(self, evidence: Evidence, ask: Ask) -> Verdict: ...

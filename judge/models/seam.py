@@ -1,0 +1,105 @@
+"""The one seam between judges and models: a plain request in, a plain reply out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from judge.core.run import Message, Usage
+from judge.core.verdict import Cause
+
+DEFAULT_OUTPUT_LIMIT = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """JSON-serialisable throughout, so that it can be stored, batched or sent to another machine."""
+
+    messages: list[Message]
+    schema: dict[str, Any] | None = None
+    """The JSON Schema of a structured reply, with a `title`. One judge passes the same object each time."""
+    tools: list[dict[str, Any]] | None = None
+    """Function tools, in OpenAI's form."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The user's model settings, passed through."""
+    sample: int = 0
+    """Tells repeats of one request apart in the cache."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    """In OpenAI's form: `id`, `type`, and `function` with `name` and `arguments` as JSON text."""
+    usage: Usage = field(default_factory=Usage)
+    problem: Literal["cut_off", "refused"] | None = None
+    logprobs: list[tuple[str, dict[str, float]]] | None = None
+    """Each token of `text`, with the log probabilities of the likeliest tokens in its place."""
+    dropped: list[str] = field(default_factory=list)
+    """Settings that the model rejected, and that the call was made without."""
+
+
+class CallFailed(Exception):
+    """One attempt failed, and the job can go on. What must stop the job is a FatalError."""
+
+    def __init__(
+        self,
+        cause: Cause,
+        message: str,
+        *,
+        retry: bool = False,
+        retry_after: float | None = None,
+        maybe_billed: bool = False,
+    ) -> None:
+        super().__init__(cause, message)
+        self.cause = cause
+        self.message = message
+        self.retry = retry
+        self.retry_after = retry_after
+        # The request may have been carried out though no reply came: a timeout, a dropped connection.
+        self.maybe_billed = maybe_billed
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars per million tokens."""
+
+    input: float
+    output: float
+    cached_input: float | None = None
+
+    def of(self, usage: Usage) -> float:
+        cached = self.input if self.cached_input is None else self.cached_input
+        fresh = usage.input_tokens - usage.cached_tokens
+        return (fresh * self.input + usage.cached_tokens * cached + usage.output_tokens * self.output) / 1e6
+
+
+FREE = Price(0, 0)
+Send = Callable[[Request], Awaitable[Reply]]
+
+
+class Model(ABC):
+    """A back end. It makes one attempt per request: the cache, retries and spend are the dispatcher's."""
+
+    name: str
+    endpoint: str | None = None
+    """Part of the cache key, so it never holds a credential."""
+    price: Price | None = None
+    """None when unknown."""
+    cacheable: bool = True
+    concurrency: int = 16
+    """How many rows to keep in flight, unless the user says."""
+    timeout: float | None = 120.0
+    """Seconds for one attempt, which the dispatcher enforces."""
+    queued: bool = False
+    """Replies depend on the order of calls, so rows must be graded one at a time."""
+
+    @abstractmethod
+    def connect(self) -> AbstractAsyncContextManager[Send]:
+        """Opens clients for one job. The dispatcher calls it at the first cache miss."""
+
+    def output_limit(self, request: Request) -> int:
+        """The most tokens that a reply may use. The back end sends it, and the dispatcher reserves it."""
+        settings = request.settings
+        return int(settings.get("max_completion_tokens") or settings.get("max_tokens") or DEFAULT_OUTPUT_LIMIT)

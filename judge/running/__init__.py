@@ -1,0 +1,1 @@
+"""Grading, one run at a time and in bulk."""
