@@ -92,8 +92,14 @@ class Model(ABC):
     """How many rows to keep in flight, unless the user says."""
     timeout: float | None = 120.0
     """Seconds for one attempt, which the dispatcher enforces."""
+    default_output_limit: int = DEFAULT_OUTPUT_LIMIT
     queued: bool = False
     """Replies depend on the order of calls, so rows must be graded one at a time."""
+
+    @property
+    def identity(self) -> object:
+        """Plain data that says which model answers, for fingerprints and cache keys: never a key or route."""
+        return self.name
 
     @abstractmethod
     def connect(self) -> AbstractAsyncContextManager[Send]:
@@ -102,4 +108,5 @@ class Model(ABC):
     def output_limit(self, request: Request) -> int:
         """The most tokens that a reply may use. The back end sends it, and the dispatcher reserves it."""
         settings = request.settings
-        return int(settings.get("max_completion_tokens") or settings.get("max_tokens") or DEFAULT_OUTPUT_LIMIT)
+        chosen = settings.get("max_completion_tokens") or settings.get("max_tokens")
+        return int(chosen or self.default_output_limit)

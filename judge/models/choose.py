@@ -1,0 +1,60 @@
+"""From a model's name to its back end."""
+
+from copy import copy
+from typing import Literal
+
+from judge.core.errors import InputError, suggest
+from judge.models.seam import Model, Price
+
+Route = Literal["auto", "litellm"]
+
+
+def choose_model(
+    model: str | Model,
+    *,
+    api_base: str | None = None,
+    api_key: str | None = None,
+    price: Price | None = None,
+    timeout: float | None = None,
+    via: Route = "auto",
+) -> Model:
+    """The back end for a name, or the model object itself. Nothing is loaded or contacted yet."""
+    if via not in ("auto", "litellm"):
+        raise InputError(f"{via!r} is not a route. {suggest(str(via), ['auto', 'litellm'])}")
+    if timeout is not None and not timeout > 0:
+        raise InputError(f"The timeout must be a number of seconds above 0, not {timeout}.")
+    if isinstance(model, str) and model.partition(":")[0] != "local":
+        chosen = _remote(model, api_base, api_key, via)
+    elif api_base or api_key:
+        raise InputError(
+            "An API base or key needs the name of the model that the server runs, "
+            "such as --model openai/NAME."
+        )
+    elif isinstance(model, str):
+        chosen = _embedded(model.partition(":")[2])
+    elif isinstance(model, Model):
+        chosen = model if price is None and timeout is None else copy(model)
+    else:
+        raise InputError(
+            f"The model must be a name, such as 'openai/gpt-5-nano' or 'local', or a model object "
+            f"such as ScriptedModel, not a {type(model).__name__}."
+        )
+    if price is not None:
+        chosen.price = price
+    if timeout is not None:
+        chosen.timeout = timeout
+    return chosen
+
+
+def _embedded(folder: str) -> Model:
+    from judge.models.embedded import Embedded
+
+    return Embedded(folder) if folder else Embedded()
+
+
+def _remote(name: str, api_base: str | None, api_key: str | None, via: Route) -> Model:
+    from judge.models.direct import Direct
+    from judge.models.providers import Provider
+
+    direct = via == "auto" and api_base and name.startswith("openai/")
+    return (Direct if direct else Provider)(name, api_base=api_base, api_key=api_key)
