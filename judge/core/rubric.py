@@ -1,6 +1,8 @@
 """What a judge is asked: plain text, or weighted criteria."""
 
+import os
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
@@ -25,13 +27,23 @@ class Criterion(Spec):
     A negative weight is a penalty: "yes" means that the bad thing happened.
     """
 
-    name: str = Field(pattern=r"^[\w][\w -]{0,63}$")
-    question: str = Field(min_length=1)
-    weight: float = Field(default=1, allow_inf_nan=False)
+    name: str
+    question: str
+    weight: float = Field(default=1, ge=-1_000_000, le=1_000_000, allow_inf_nan=False)
     required: bool = False
     # Grades are single digits, so that each is one token.
     levels: list[str] | None = Field(default=None, min_length=2, max_length=9)
     local_prompt: str | None = None
+
+    @model_validator(mode="after")
+    def _can_be_asked(self) -> Self:
+        if not re.fullmatch(r"\w[\w -]{0,63}", self.name):
+            raise ValueError(f"the name {self.name!r} must be 1 to 64 letters, digits, spaces, '_' or '-'.")
+        if not self.question.strip():
+            raise ValueError(f"{self.name!r} has an empty `question`. Write one.")
+        if self.levels and len({level.strip().casefold() for level in self.levels} - {""}) < len(self.levels):
+            raise ValueError(f"{self.name!r} has a blank or repeated level. Give each its own text.")
+        return self
 
     @field_validator("local_prompt")
     @classmethod
@@ -53,7 +65,7 @@ class Criterion(Spec):
     def grade_of(self, given: object) -> str:
         """The grade that `given` spells: yes or no, a level's number, or a level's text."""
         text = str(given).strip().casefold()
-        spellings = {level.casefold(): str(index + 1) for index, level in enumerate(self.levels or ())}
+        spellings = {level.strip().casefold(): str(n) for n, level in enumerate(self.levels or (), 1)}
         grade = text if text in self.scale else (spellings or _YES_NO).get(text)
         if grade is None:
             raise ValueError(f"{given!r} is not a grade of {self.name!r}; use one of {', '.join(self.scale)}")
@@ -90,6 +102,8 @@ class Rubric(Spec):
     def __init__(self, text: str | None = None, **fields: Any) -> None:
         super().__init__(**fields, **({} if text is None else {"text": text}))
 
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
     @field_validator("needs", mode="before")
     @classmethod
     def _known_needs(cls, needs: Any) -> Any:
@@ -105,8 +119,9 @@ class Rubric(Spec):
         if self.criteria and not any(criterion.weight > 0 for criterion in self.criteria):
             raise ValueError("no criterion has a positive weight, so no answer could score. Add one.")
         by_name = {criterion.name: criterion for criterion in self.criteria}
-        if len(by_name) < len(self.criteria):
-            raise ValueError("two criteria have the same name. Rename one.")
+        for name, count in Counter(criterion.name for criterion in self.criteria).items():
+            if count > 1:
+                raise ValueError(f"{count} criteria are named {name!r}. Give each its own name.")
         for number, example in enumerate(self.examples, 1):
             if not (example.grades if self.criteria else example.score is not None):
                 raise ValueError(f"example {number} needs `{'grades' if self.criteria else 'score'}`.")
@@ -121,18 +136,24 @@ class Rubric(Spec):
         """A built-in rubric by name, or a .yaml, .txt or .md file."""
         built_in = built_in_rubrics()
         path = built_in.get(str(name_or_path).lower(), Path(name_or_path))
-        if not path.is_file():
-            if path.suffix in FILE_SUFFIXES:
+        if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on text too long for a name)
+            if path.suffix.lower() in FILE_SUFFIXES:
                 raise InputError(f"There is no rubric file {path}.")
-            hint = "For rubric text use --rubric-text." if " " in path.name else suggest(path.name, built_in)
+            hint = "For rubric text use --rubric-text." if " " in str(path) else suggest(path.name, built_in)
             raise InputError(f"There is no rubric named {str(name_or_path)!r}. {hint}")
         text = read_text(path)
         data = {"text": text.strip()} if path.suffix.lower() in TEXT_SUFFIXES else parse_yaml(text, str(path))
-        return validated(cls, {"name": path.stem, **data} if isinstance(data, dict) else data, str(path))
+        if isinstance(data, dict):
+            if data.get("format") not in (None, 1, "1"):
+                raise InputError(f"{path} has format {data['format']}, not 1. Upgrade judge to read it.")
+            # A key left blank, such as `examples:`, is a key left out.
+            given = {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
+            data = {"name": path.stem, **given, "format": 1}
+        return validated(cls, data, str(path))
 
     def to_yaml(self) -> str:
         fields = {"format": self.format, "name": self.name, **self.model_dump(exclude_defaults=True)}
-        return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=100)
+        return yaml.dump(fields, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=100)
 
 
 def built_in_rubrics() -> dict[str, Path]:

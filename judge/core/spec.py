@@ -12,6 +12,12 @@ from judge.core.errors import InputError, suggest
 MAX_FILE_BYTES = 5_000_000
 MAX_DEPTH = 50
 MAX_VALUES = 500_000
+_PLAIN_TAGS = ("str", "int", "float", "bool", "null", "seq", "map", "merge")
+_PASTING_FIXES = {
+    "\t": "Indent with spaces, not tabs.",
+    "\xa0": "Replace the no-break spaces with plain ones.",
+    "```": "Remove the Markdown fence (```).",
+}
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
@@ -30,6 +36,15 @@ class Spec(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
 
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise InputError(f"{type(self).__name__}: {explain(error)}") from None
+
+    # Keeps pydantic from calling it on nested values, whose errors would lose their place.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
@@ -37,27 +52,28 @@ class Spec(BaseModel):
             known = cls.__pydantic_fields__
             for key in data:
                 if key not in known:
-                    raise ValueError(f"unknown key {key!r}. {suggest(str(key), known)}")
+                    # Between braces, YAML takes the words after a comma for a key with no value.
+                    cut = " " in str(key) and data[key] is None
+                    hint = "Quote text that holds a comma." if cut else suggest(str(key), known)
+                    raise ValueError(f"unknown key {key!r}. {hint}")
         return data
 
 
-class _TextLoader(yaml.SafeLoader):
-    """Keeps plain values as typed, so `No`, `007` and `15.00` stay that text until a field asks for more."""
+class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):
+    """Keeps plain values as typed, so `No`, `007` and `15.00` stay that text until a field asks for more.
+
+    libyaml parses, since PyYAML's own parser rejects `{question: Why?}`. PyYAML composes, since deep
+    nesting would overflow the C stack.
+    """
 
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith((":timestamp", ":value"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    problem = f"the key {key.value!r} is given twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        yaml.composer.Composer.__init__(self)
 
     def as_typed(self, node: yaml.ScalarNode) -> Any:
         """A number or a boolean only when it prints back as it was typed."""
@@ -86,32 +102,62 @@ def read_text(path: Path) -> str:
 
 def parse_yaml(text: str, origin: str) -> Any:
     try:
-        data = yaml.load(text, _TextLoader)
+        loader = _TextLoader(text)
+        root = loader.get_single_node()
+        if root is None:
+            return None
+        _check_nodes(root, origin)
+        return loader.construct_document(root)
+    except InputError:
+        raise
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(
-            f"{origin}{line}: {error.problem}. Check the indentation, and quote text that holds ': ' or '#'."
-        ) from None
+        raise InputError(f"{origin}{line}: {error.problem}. {_syntax_fix(error, text)}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{origin} is not valid YAML: {error}") from None
     except RecursionError:
         raise InputError(f"{origin} is nested over {MAX_DEPTH} levels deep. Flatten it.") from None
-    _check_size(data, origin)
-    return data
 
 
-def _check_size(data: Any, origin: str) -> None:
-    """Counts values as they would be expanded, since a few aliases can stand for billions."""
-    pending = [(data, 1)]
-    for _ in range(MAX_VALUES):
-        if not pending:
-            return
-        value, depth = pending.pop()
+def _syntax_fix(error: yaml.MarkedYAMLError, text: str) -> str:
+    if "nesting" in str(error.problem):
+        return f"The limit is {MAX_DEPTH} levels. Flatten it."
+    # A bad line is often noticed only on the next one.
+    end = error.problem_mark.line + 1 if error.problem_mark else 0
+    nearby = "\n".join(text.split("\n")[max(end - 2, 0) : end])
+    fixes = (fix for sign, fix in _PASTING_FIXES.items() if sign in nearby)
+    return next(fixes, "Check the indentation, and quote text that holds ': ' or '#'.")
+
+
+def _check_nodes(root: yaml.Node, origin: str) -> None:
+    """Runs before anything is built, and counts values as expanded: a few aliases can stand for billions."""
+    pending, values = [(root, 1)], 1
+    while pending:
+        node, depth = pending.pop()
         if depth > MAX_DEPTH:
             raise InputError(f"{origin} is nested over {MAX_DEPTH} levels deep. Flatten it.")
-        if isinstance(value, dict | list):
-            pending += [(item, depth + 1) for item in (value.values() if isinstance(value, dict) else value)]
-    raise InputError(f"{origin} holds over {MAX_VALUES:,} values. Split it.")
+        if (tag := node.tag.removeprefix("tag:yaml.org,2002:")) not in _PLAIN_TAGS:
+            raise InputError(
+                f"{origin}, line {node.start_mark.line + 1}: the tag {tag!r} is not allowed. "
+                "Remove it, or quote text that starts with '!'."
+            )
+        children = node.value if isinstance(node, yaml.SequenceNode) else []
+        if isinstance(node, yaml.MappingNode):
+            _check_keys(node, origin)
+            children = [child for pair in node.value for child in pair]
+        if (values := values + len(children)) > MAX_VALUES:
+            raise InputError(f"{origin} holds over {MAX_VALUES:,} values. Split it.")
+        pending += [(child, depth + 1) for child in children]
+
+
+def _check_keys(mapping: yaml.MappingNode, origin: str) -> None:
+    seen = set()
+    for key, _ in mapping.value:
+        if isinstance(key, yaml.ScalarNode):
+            if key.value in seen:
+                line = key.start_mark.line + 1
+                raise InputError(f"{origin}, line {line}: the key {key.value!r} is given twice. Remove one.")
+            seen.add(key.value)
 
 
 def read_yaml(path: Path) -> Any:
@@ -134,6 +180,8 @@ def explain(error: ValidationError) -> str:
     lines = []
     for detail in error.errors(include_url=False)[:5]:
         message = detail["msg"].removeprefix("Value error, ")
+        if detail["type"] == "string_type" and isinstance(detail["input"], bool | dict):
+            message = "this must be text. Put it in quotes."
         place = _place(detail["loc"])
         lines.append(f"{place}: {message}" if place else message)
     return "\n".join(dict.fromkeys(lines))
