@@ -1,0 +1,126 @@
+"""One value of a row: finding it, and reading it as a number, a list or plain JSON."""
+
+import ast
+import json
+import math
+import re
+import warnings
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+from judge.core.errors import InputError
+from judge.core.spec import MAX_DEPTH
+
+TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep. Flatten it."
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+_NUMPY_LIST = re.compile(rf"\[{_QUOTED}(?:\s+{_QUOTED})++\]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Apostrophes count as part of the start, so that text which already has one also comes back as it was.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+
+
+def cell(values: Mapping[str, Any], column: str) -> Any:
+    """A column's value, or the one at a dotted path such as `reply.choices.0.text`. None when absent."""
+    if column in values:
+        return values[column]
+    path = column.split(".")
+    for split in range(len(path) - 1, 0, -1):
+        if (head := ".".join(path[:split])) in values:
+            return _descend(values[head], path[split:])
+    return None
+
+
+def _descend(value: Any, path: list[str]) -> Any:
+    for key in path:
+        value = structure(value)
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and re.fullmatch(r"-?\d{1,9}", key):
+            value = value[int(key)] if -len(value) <= int(key) < len(value) else None
+        else:
+            return None
+    return value
+
+
+def blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def number(value: Any) -> float | None:
+    """A label or a score as a number, with a decimal point or comma. None when blank."""
+    if blank(value) or (isinstance(value, float) and math.isnan(value)):
+        return None
+    text = str(int(value) if isinstance(value, bool) else value).strip().replace("\N{MINUS SIGN}", "-")
+    if _NUMBER.fullmatch(text) and math.isfinite(result := float(text.replace(",", "."))):
+        return result
+    raise InputError(f"{text[:40]!r} is not a number.")
+
+
+def structure(value: Any) -> Any:
+    """The list or object that a cell's text spells, as JSON or as pandas writes it; else the value itself."""
+    if not isinstance(value, str) or (text := value.strip())[:1] + text[-1:] not in ("[]", "{}"):
+        return value
+    try:
+        return plain(json.loads(text))
+    except InputError:
+        raise
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+    except ValueError:
+        pass
+    if _NUMPY_LIST.fullmatch(text):  # it has no commas, so Python would join its items into one
+        text = f"[{','.join(re.findall(_QUOTED, text))}]"
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            found = ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return value
+    return plain(found) if isinstance(found, list | dict) else value
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """Any Python, numpy or pandas value as one that JSON can hold. What is missing becomes None."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if depth > MAX_DEPTH:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, Mapping):
+        return {str(key): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, set | frozenset):
+        return plain(sorted(value, key=str), depth)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if type(value).__name__ in ("NAType", "NaTType", "datetime64", "timedelta64", "longdouble"):
+        return None if str(value) in ("<NA>", "NaT", "nan") else str(value)
+    for method in ("tolist", "isoformat", "model_dump"):
+        if hasattr(value, method):
+            return plain(getattr(value, method)(), depth + 1)
+    return plain(value.value, depth + 1) if isinstance(value, Enum) else str(value)
+
+
+def encodable(value: Any) -> Any:
+    """With half characters (lone surrogates) replaced, since no tokenizer, database or provider takes them."""
+    if isinstance(value, str):
+        return value if value.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value)
+    if isinstance(value, list):
+        return [encodable(item) for item in value]
+    if isinstance(value, dict):
+        return {encodable(key): encodable(item) for key, item in value.items()}
+    return value
+
+
+def defused(text: str) -> str:
+    """With an apostrophe in front if a spreadsheet would run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def restored(text: str) -> str:
+    """The inverse of `defused`."""
+    return text[1:] if text[:1] == "'" and defused(text[1:]) == text else text

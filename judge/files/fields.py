@@ -1,0 +1,49 @@
+"""The fields of a row, and the names that columns and run statuses go by."""
+
+import re
+
+OUR_PREFIX = "judge_"
+
+ALIASES = {
+    "id": "",
+    "input": "question prompt query instruction user_input",
+    "output": "answer response completion prediction actual_output model_output model_answer model_response "
+    "generated_answer provider_output",
+    "reference": "references expected expected_output expected_answer reference_answer correct_answer "
+    "ground_truth ground_truths gold gold_answer ideal target",
+    "context": "contexts retrieval_context retrieved_context retrieved_contexts",
+    "status": "",
+    "error": "error_message",
+    "contains": "",
+    "steps": "tool_calls tools_called",
+    "log": "",
+    "messages": "conversation turns",
+    "label": "human_label gold_label",
+    "labels": "human_labels",
+    "group": "group_id",
+    "output_a": "answer_a response_a",
+    "output_b": "answer_b response_b",
+}
+
+COMPLETED = frozenset(
+    {"completed", "complete", "success", "successful", "succeeded", "ok", "done", "finished"}
+)
+NOT_COMPLETED = frozenset(
+    {"failed", "failure", "error", "errored", "exception", "crashed", "timeout", "timedout", "expired"}
+    | {"cancelled", "canceled", "aborted", "interrupted", "incomplete", "paused", "pending", "queued"}
+    | {"running", "inprogress", "requiresaction", "budgetexceeded", "maxsteps", "maxturns"}
+)
+
+_IGNORED = re.compile(r"[\s\ufeff\u200b]+|(?<=[^\W_])[_-]")
+
+
+def folded(name: str) -> str:
+    """The same for `actual_output`, `actualOutput` and ` Actual Output`."""
+    return _IGNORED.sub("", name).casefold()
+
+
+_FIELDS = {folded(name): field for field, names in ALIASES.items() for name in (field, *names.split())}
+
+
+def field_of(column: str) -> str | None:
+    return _FIELDS.get(folded(column))

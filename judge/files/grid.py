@@ -1,0 +1,151 @@
+"""Rows under a header: CSV and TSV, and the part that spreadsheets share with them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from judge.core.errors import InputError
+from judge.files.cells import blank, restored
+from judge.files.fields import OUR_PREFIX, field_of
+from judge.files.formats import MAX_ROW_CHARS, TOO_LONG, Rows
+
+_HEAD_ROWS = 30
+_QUOTING = "Put text that holds a separator, a quote or a line break in double quotes, and double its own."
+
+
+def delimited(lines: Iterator[str], name: str, notes: list[str], usual: str) -> Rows:
+    """The rows of a CSV or TSV file, whichever separator it really has."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
+    head: list[str] = []
+    for line in lines:
+        head.append(line)
+        if len(head) >= _HEAD_ROWS and line.strip():
+            break
+    skipped = 0
+    if head and (stated := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0], re.IGNORECASE)):
+        separator, skipped = stated[1], 1
+    else:
+        separator = max(usual + ",;\t|", key=lambda candidate: _fit(head, candidate))
+    sample = _sample(head[skipped:], separator)
+    header = sample[_header_index(sample)] if sample else []
+    padded = len(header) > 1 and all(title.startswith(" ") for title in header[1:] if title)
+    cells = _split(chain(head[skipped:], lines), name, separator, padded, skipped)
+    return under_header(cells, name, notes, is_text=True)
+
+
+def _sample(head: list[str], separator: str) -> list[list[str]]:
+    try:
+        return [row for row in csv.reader(head, delimiter=separator) if _filled(row)]
+    except csv.Error:
+        return []
+
+
+def _fit(head: list[str], separator: str) -> tuple[float, ...]:
+    """How well a separator turns the first lines into a header with rows of its width."""
+    if not (rows := _sample(head, separator)):
+        return ()
+    at = _header_index(rows)
+    header, width = rows[at], _filled(rows[at])
+    alike = sum(len(row) == len(header) for row in rows) / len(rows)
+    return _known(header), width > 1, alike if width > 1 else 0, -at, width
+
+
+def _split(lines: Iterable[str], name: str, separator: str, padded: bool, skipped: int) -> Rows:
+    size, row, line = 0, 1, 1 + skipped
+
+    def place() -> str:
+        return f"row {row}" if row == line else f"row {row} (line {line})"
+
+    def bounded() -> Iterator[str]:
+        nonlocal size
+        for text in lines:
+            if (size := size + len(text)) > MAX_ROW_CHARS:
+                raise InputError(f"{name}, {place()}: {TOO_LONG} Look for a quote that is never closed.")
+            yield text
+
+    reader = csv.reader(bounded(), delimiter=separator, skipinitialspace=padded, strict=True)
+    try:
+        for cells in reader:
+            yield place(), cells
+            size, row, line = 0, row + 1, reader.line_num + skipped + 1
+    except csv.Error:
+        raise InputError(
+            f"{name}, {place()}: a quote is not closed where its cell ends. {_QUOTING}"
+        ) from None
+
+
+def _filled(row: Sequence[Any]) -> int:
+    return sum(not blank(value) for value in row)
+
+
+def _extent(row: Sequence[Any]) -> int:
+    return max((at for at, value in enumerate(row, 1) if not blank(value)), default=0)
+
+
+def _known(row: Sequence[Any]) -> int:
+    return len({field_of(value) for value in row if isinstance(value, str) and len(value) < 60} - {None})
+
+
+def _header_index(rows: Sequence[Sequence[Any]]) -> int:
+    """The first row that names fields or is as wide as the data. What stands above it is a title."""
+    if named := next((row for row in rows if _known(row) > 1), None):
+        return next(at for at, row in enumerate(rows) if _known(row) and _filled(row) >= _filled(named))
+    widths = Counter(map(_extent, rows))
+    usual = max(widths, key=lambda width: (widths[width], width))
+    return next(at for at, row in enumerate(rows) if _known(row) or _extent(row) >= usual)
+
+
+def under_header(grid: Rows, name: str, notes: list[str], *, is_text: bool) -> Rows:
+    """Lists of cells as named values. Only text can be ragged: a sheet's cells cannot shift."""
+    # In a file of one column, a lone `""` is an empty answer and not an empty row.
+    grid = (entry for entry in grid if entry[1] == [""] or not all(map(blank, entry[1])))
+    head = list(islice(grid, _HEAD_ROWS))
+    if not (sample := [entry for entry in head if _filled(entry[1])]):
+        return
+    header_place, header = found = sample[_header_index([row for _, row in sample])]
+    if found is not sample[0]:
+        notes.append(f"The header is {header_place} of {name}; what stands above it was skipped.")
+    titles = ["" if blank(title) else str(title) for title in header]
+    is_ours = is_text and any(title.startswith(OUR_PREFIX) for title in titles)
+    columns = _columns(
+        [restored(title) for title in titles] if is_ours else titles, f"{name}, {header_place}"
+    )
+    named = _extent(titles)
+    whole = all(titles[1:])
+    first: tuple[str, list[Any]] | None = None
+    for place, row in chain(head[head.index(found) + 1 :], grid):
+        if (row == [""] and len(header) > 1) or (row == header and _known(header) > 1):
+            continue  # files joined end to end repeat their header
+        if not is_text:
+            row += [None] * (len(header) - len(row))
+            columns += [f"column {at + 1}" for at in range(len(columns), len(row))]
+        elif len(row) != len((first := first or (place, row))[1]):
+            raise _ragged(name, header, *((place, row) if len(row) != len(header) else first))
+        elif len(row) != len(header) and (len(row) < named or _extent(row) > named):
+            raise _ragged(name, header, place, row)
+        values = dict(zip(columns, map(restored, row) if is_ours else row, strict=False))
+        if not whole or len(row) > len(header):
+            values = {key: value for key, value in values.items() if key in titles or not blank(value)}
+        yield place, values
+
+
+def _columns(titles: list[str], where: str) -> list[str]:
+    """Unnamed columns are numbered, but for the first, which is where pandas writes its index."""
+    columns = [title or (f"column {at + 1}" if at else "") for at, title in enumerate(titles)]
+    refuse_repeats(columns, where)
+    return columns
+
+
+def refuse_repeats(columns: Iterable[str], where: str) -> None:
+    for column, count in Counter(column.strip() for column in columns).items():
+        if count > 1:
+            raise InputError(f"{where}: {count} columns are named {column!r}. Give each a name of its own.")
+
+
+def _ragged(name: str, header: list[str], place: str, row: list[str]) -> InputError:
+    fix = _QUOTING if len(row) > len(header) else "Add the missing cells, or remove the row."
+    cells = f"{len(row)} cell{'s' * (len(row) != 1)}"
+    return InputError(f"{name}, {place}: it has {cells} and the header has {len(header)}. {fix}")

@@ -1,0 +1,281 @@
+"""Which column holds which field, and a row read as a Case and a Run."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from dataclasses import field as default
+from typing import Any
+
+from pydantic import ValidationError
+
+from judge.core.case import Case
+from judge.core.chat import read_chat
+from judge.core.errors import InputError, suggest
+from judge.core.evidence import as_text
+from judge.core.run import Run
+from judge.core.spec import explain
+from judge.files import promptfoo
+from judge.files.cells import blank, cell, structure
+from judge.files.fields import ALIASES, COMPLETED, NOT_COMPLETED, field_of, folded
+from judge.files.formats import MAX_COLUMNS
+from judge.files.read import Record
+from judge.files.seen import Seen
+from judge.files.values import READERS
+
+_SAMPLE_ROWS = 100
+_MAX_DISTINCT = 200
+_FROM_CHAT = ("input", "output", "steps")
+_CASE_FIELDS = ("input", "reference", "context", "group", "contains")
+_STATUS_FIX = "Say which values mean that a run completed with --completed VALUE, or ignore the column with --map status="
+
+
+@dataclass
+class Layout:
+    """The reader for one table's rows. `Survey.layout` makes it."""
+
+    name: str
+    columns: dict[str, str]
+    notes: list[str]
+    _required: Sequence[str] = ()
+    _completed: frozenset[str] = frozenset()
+    _assertions: Sequence[str] = ()
+    _undecided: Mapping[str, str] = default(default_factory=dict)
+    _ids: Seen = default(default_factory=Seen)
+    _checked: int = -1
+
+    def describe(self) -> str:
+        used = [(f, column) for f, column in self.columns.items() if f in READERS or f in self._required]
+        parts = [field if column == field else f"{column.strip()!r} as {field}" for field, column in used]
+        return f"Columns: {', '.join(parts) or 'none'}"
+
+    def has(self, field: str) -> bool:
+        if field in self._undecided:
+            raise InputError(self._undecided[field])
+        return field in self.columns or (field in _FROM_CHAT and "messages" in self.columns)
+
+    def get(self, field: str, record: Record) -> Any:
+        """A field's value as the file has it, or None."""
+        if (column := self.columns.get(field)) is None:
+            self.has(field)
+            return None
+        if column in self._assertions:
+            return promptfoo.expected(field, record.values, self._assertions)
+        return cell(record.values, column)
+
+    def read(self, record: Record) -> tuple[Case, Run]:
+        """Repeated ids are found on the first pass over the rows; later passes may come in any order."""
+        found: dict[str, Any] = {}
+        field = ""
+        try:
+            for field in self.columns:
+                if field in READERS and not blank(value := self.get(field, record)):
+                    found[field] = READERS[field](value)
+            if "messages" in found:
+                field = "messages"
+                self._add_chat(found, record)
+            field = "status"
+            found["status"] = self._status(found.get("status"), found.get("error"))
+            field = "id"
+            name = self._unique(found.pop("id", None) or str(record.position + 1), record)
+            field = ""
+            expected = {key: value for key in _CASE_FIELDS if (value := found.pop(key, None)) is not None}
+            return Case(name=name, **expected), Run(context=found.pop("retrieved", None), **found)
+        except (InputError, ValidationError) as error:
+            column = f", column {self.columns[field]!r}" if field else ""
+            problem = explain(error) if isinstance(error, ValidationError) else error
+            unmap = (
+                f" If it is not the {field}, pass --map {field}=" if field in ("messages", "steps") else ""
+            )
+            raise InputError(f"{self.name}, {record.place}{column}: {problem}{unmap}") from None
+
+    def _add_chat(self, found: dict[str, Any], record: Record) -> None:
+        """What a row gives in a column of its own wins over what its chat says."""
+        task, run = read_chat(found["messages"])
+        turns, steps = run.messages or [], run.steps
+        output = found.get("output", self.get("output", record))
+        if output is not None and output != run.output and turns and turns[-1]["role"] != "assistant":
+            # The chat is only the prompt: all of it is the input, and it shows nothing of the steps.
+            task, _ = read_chat([*turns, {"role": "assistant", "content": "reply"}])
+            found["output"], steps = output, steps or None
+        found.update({"input": task, "output": run.output, "steps": steps} | found, messages=turns)
+
+    def _status(self, status: str | None, error: str | None) -> str:
+        if status is None or (key := folded(status)) in COMPLETED or key in self._completed:
+            return "error" if error else "completed"
+        if key not in NOT_COMPLETED and not self._completed:
+            raise InputError(f"{status[:40]!r} is not a known run status. {_STATUS_FIX}")
+        return status.lower()
+
+    def _unique(self, name: str, record: Record) -> str:
+        if record.position > self._checked and "id" in self.columns:
+            if not self._ids.add(name):
+                raise InputError(
+                    f"an earlier row has the id {name[:80]!r} too. "
+                    "Give each row its own, or number the rows with --map id="
+                )
+            self._checked = record.position
+        return name
+
+
+class Survey:
+    """What one pass over the rows shows, in memory that does not grow with their number."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._rows = 0
+        self._counts: Counter[str] = Counter()
+        self._sample: list[dict[str, Any]] = []
+        self._statuses: dict[str, dict[str, None]] = {}
+        self._variables: dict[str, None] = {}
+        self._assertions: list[str] = []
+        self._assertion_types: set[str] = set()
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self._counts)
+
+    def see(self, record: Record) -> None:
+        values, known = record.values, len(self._counts)
+        self._rows += 1
+        self._counts.update(values.keys())
+        if len(self._counts) > known:
+            self._meet(self.columns[known:], record)
+        if self._rows <= _SAMPLE_ROWS:
+            self._sample.append(values)
+        for column, seen in self._statuses.items():
+            if not blank(value := values.get(column)):
+                status = as_text(value)[:80].strip()
+                if len(seen) < _MAX_DISTINCT or (status not in seen and _is_status(status)):
+                    seen[status] = None
+        if "vars" in values and isinstance(variables := structure(values["vars"]), dict):
+            self._variables.update((f"vars.{key}", None) for key in variables if field_of(key))
+        if self._assertions and len(self._assertion_types) < _MAX_DISTINCT:
+            self._assertion_types.update(kind for kind, _ in promptfoo.assertions(values, self._assertions))
+
+    def _meet(self, columns: list[str], record: Record) -> None:
+        if len(self._counts) > MAX_COLUMNS:
+            raise InputError(f"{self.name}, {record.place}: over {MAX_COLUMNS:,} columns. Remove some.")
+        self._statuses |= {column: {} for column in columns if field_of(column) == "status"}
+        self._assertions += filter(promptfoo.COLUMN.fullmatch, columns)
+
+    def layout(
+        self,
+        map: Mapping[str, str] | None = None,
+        completed: Sequence[str] = (),
+        require: Sequence[str] = ("output",),
+    ) -> Layout:
+        """`map` gives a field's column, or "" for none. `completed` adds statuses that count as completed."""
+        notes: list[str] = []
+        chosen = {}
+        for key, column in (map or {}).items():
+            if (field := key.strip().lower()) not in ALIASES:
+                raise InputError(f"--map: there is no field {key!r}. {suggest(key, ALIASES)}")
+            chosen[field] = column and self._find(column, field in require, notes)
+        columns, undecided = self._match(chosen)
+        completed = [completed] if isinstance(completed, str) else [as_text(value) for value in completed]
+        self._settle_status(columns, "status" in chosen, completed, notes)
+        assertions = self._add_assertions(columns, chosen, notes)
+        done = frozenset(folded(value) for value in completed)
+        layout = Layout(self.name, columns, notes, require, done, assertions, undecided)
+        for field in require:
+            if not layout.has(field):
+                raise InputError(
+                    f"There is no {field} column in {self.name}. Name it with --map {field}=COLUMN. "
+                    f"The columns are: {_listed(self.columns)}."
+                )
+        lacking = self._rows - self._counts.get(columns.get("output", ""), self._rows)
+        if lacking and "output" in columns and "messages" not in columns:
+            notes.append(
+                f"{lacking:,} of the rows have no {columns['output']!r}, and count as empty answers."
+            )
+        return layout
+
+    def _find(self, wanted: str, required: bool, notes: list[str]) -> str:
+        """A mapped column or dotted path, spelt as the file spells it."""
+        parts = wanted.split(".")
+        for split in range(len(parts), 0, -1):
+            head = ".".join(parts[:split])
+            fits = [head] if head in self._counts else [c for c in self._counts if folded(c) == folded(head)]
+            if len(fits) != 1:
+                continue
+            path = ".".join(fits + parts[split:])
+            if parts[split:] and all(cell(values, path) is None for values in self._sample):
+                problem = f"Nothing is at {wanted!r} in the first {len(self._sample)} rows of {self.name}."
+                if required:
+                    raise InputError(f"{problem} Check the path in --map.")
+                notes.append(problem)
+            return path
+        raise InputError(f"--map: {self.name} has no column {wanted!r}. {suggest(wanted, self.columns[:50])}")
+
+    def _match(self, chosen: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+        """Each field's column, and the complaints about fields that few commands read."""
+        fits: dict[str | None, list[str]] = {}
+        for column in (*self._counts, *self._variables):
+            if column not in chosen.values():
+                fits.setdefault(field_of(column.removeprefix("vars.")), []).append(column)
+        columns, undecided = {}, {}
+        for field in ALIASES:
+            names = [chosen[field]] if field in chosen else fits.get(field, [])
+            if field == "context" and sorted(map(folded, names)) == ["context", "retrievalcontext"]:
+                # deepeval keeps the ideal context beside the one that was retrieved.
+                columns["context"], columns["retrieved"] = sorted(names, key=folded)
+            elif len(names) > 1:
+                undecided[field] = (
+                    f"In {self.name}, more than one column could be the {field}: {_listed(names)}. "
+                    f"Choose with --map {field}=COLUMN."
+                )
+                if field in READERS:
+                    raise InputError(undecided[field])
+            elif names and names[0]:
+                columns[field] = names[0]
+        if "input" in columns and not {"output", "messages"} & {*columns, *chosen}:
+            # ragas keeps a whole conversation where the question would be.
+            turns = structure(cell(self._sample[0], columns["input"]))
+            if isinstance(turns, list) and any(isinstance(t, dict) and t.get("type") == "ai" for t in turns):
+                columns["messages"] = columns.pop("input")
+        return columns, undecided
+
+    def _settle_status(
+        self, columns: dict[str, str], mapped: bool, completed: list[str], notes: list[str]
+    ) -> None:
+        if completed and "status" not in columns:
+            raise InputError(f"--completed needs a status column in {self.name}. Use --map status=COLUMN.")
+        column = columns.get("status", "")
+        seen = self._statuses.get(column, {})
+        others = [status for status in seen if not _is_status(status)]
+        if completed:
+            absent = [value for value in completed if folded(value) not in map(folded, seen)]
+            if seen and absent:
+                notes.append(f"No row has the status {_listed(absent)}; there are {_listed(list(seen))}.")
+        elif others and len(others) == len(seen) and not mapped:
+            notes.append(
+                f"The column {column!r} holds no run statuses ({_listed(others, 3)}) and was left alone."
+            )
+            del columns["status"]
+        elif others:
+            raise InputError(
+                f"In {self.name}, the column {column!r} holds values that are not run statuses: "
+                f"{_listed(others)}. {_STATUS_FIX}"
+            )
+
+    def _add_assertions(self, columns: dict[str, str], chosen: dict[str, str], notes: list[str]) -> list[str]:
+        sources = [column for column in self._assertions if column not in chosen.values()]
+        if not sources:
+            return []
+        taken, unread = {*columns, *chosen}, []
+        for kind in sorted(self._assertion_types):
+            if (field := promptfoo.FIELDS.get(kind)) and field not in taken:
+                columns[field] = sources[0]
+            else:
+                unread.append(kind)
+        if unread:
+            notes.append(f"promptfoo assertions of these types are not checked: {_listed(unread)}.")
+        return sources
+
+
+def _is_status(text: str) -> bool:
+    return (key := folded(text)) in COMPLETED or key in NOT_COMPLETED
+
+
+def _listed(names: Sequence[str], most: int = 20) -> str:
+    return ", ".join(repr(name[:60]) for name in names[:most]) + (", ..." if len(names) > most else "")

@@ -1,0 +1,47 @@
+"""promptfoo's assertions: `__expected` columns in a CSV file, and `assert` lists in JSON or YAML."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from judge.files.cells import blank, structure
+
+FIELDS = {
+    "equals": "reference",
+    "similar": "reference",
+    "factuality": "reference",
+    "contains": "contains",
+    "contains-all": "contains",
+}
+COLUMN = re.compile(r"\s*(__expected\d*|assert)\s*")
+
+# A cell is `type: value` or `type(threshold): value`. Any other text is an answer that must be equalled.
+_TYPED = re.compile(
+    r"((?:not-)?(?:equals|similar|factuality|i?contains(?:-[a-z]+)?|is-[a-z-]+|starts-with|regex|javascript|fn"
+    r"|eval|python|grade|llm-rubric|g-eval|model-graded-[a-z]+|answer-relevance|context-[a-z]+|levenshtein"
+    r"|rouge-n|bleu|latency|cost|perplexity(?:-score)?|classifier|moderation|webhook|file))"
+    r"(?:\([\d.]+\))?(?::(.*))?",
+    re.DOTALL,
+)
+
+
+def assertions(values: Mapping[str, Any], columns: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    """The type and the value of each assertion in a row."""
+    for column in columns:
+        value = values.get(column)
+        if column.strip() == "assert":
+            listed = structure(value)
+            for item in listed if isinstance(listed, list) else []:
+                if isinstance(item, dict):
+                    yield str(item.get("type")), item.get("value")
+        elif isinstance(value, str) and (typed := _TYPED.fullmatch(value.strip())):
+            kind, text = typed[1], (typed[2] or "").strip()
+            yield kind, [part.strip() for part in text.split(",")] if kind == "contains-all" else text
+        elif not blank(value):
+            yield "equals", value
+
+
+def expected(field: str, values: Mapping[str, Any], columns: Iterable[str]) -> list[Any] | None:
+    """What a row's assertions give for `reference` or `contains`."""
+    found = [value for kind, value in assertions(values, columns) if FIELDS.get(kind) == field]
+    return [item for value in found for item in (value if isinstance(value, list) else [value])] or None
