@@ -88,6 +88,8 @@ class Model(ABC):
     price: Price | None = None
     """None when unknown."""
     cacheable: bool = True
+    remote: bool = True
+    """It is behind a server, which has rate limits, bills for calls and can be down."""
     concurrency: int = 16
     """How many rows to keep in flight, unless the user says."""
     timeout: float | None = 120.0

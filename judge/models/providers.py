@@ -1,0 +1,67 @@
+"""Any hosted model, by its litellm name."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from judge.core.run import Message
+from judge.models.chat import ChatModel, Mode, Shape
+from judge.models.completion import Completion
+from judge.models.seam import Request, Send
+
+# Read by litellm as it is imported: load no .env file, and download no prices or headers.
+_OFFLINE = {
+    "LITELLM_MODE": "PRODUCTION",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+}
+
+
+class Provider(ChatModel):
+    """litellm carries the call, and instructor words the request for a structured reply."""
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Send]:
+        for name, value in _OFFLINE.items():
+            os.environ.setdefault(name, value)
+        # The import takes seconds, which must not count against the timeouts of other tasks.
+        await asyncio.to_thread(import_module, "judge.models.litellm_calls")
+        from judge.models import litellm_calls
+
+        target: dict[str, Any] = {"model": self.name, "api_key": self._key, "timeout": self.timeout}
+        if self._url:
+            target["api_base"] = self._url.geturl()
+            if self.name.startswith("openai/") and not (self._key or os.environ.get("OPENAI_API_KEY")):
+                target["api_key"] = "unused"  # A server of one's own needs none, but OpenAI's client does.
+        litellm_calls.check_provider(self.name, target.get("api_base"))
+        await litellm_calls.close_clients_with_loop()
+
+        async def post(body: dict[str, Any]) -> Completion:
+            return await litellm_calls.complete(target | body | {"messages": self._marked(body["messages"])})
+
+        yield partial(self._send, post)
+
+    def _modes(self, request: Request) -> tuple[Mode, ...]:
+        # A model that is not in the table is given the benefit of the doubt.
+        native: tuple[Mode, ...] = () if self.facts.takes_schema is False else ("json_schema",)
+        if self.facts.takes_forced_tool and not request.tools:
+            return (*native, "forced_tool", "prompt")
+        return (*native, "prompt")
+
+    def _shape(self, schema: dict[str, Any], mode: Mode) -> Shape:
+        from judge.models.litellm_calls import shape_of
+
+        return shape_of(schema, mode)
+
+    def _marked(self, messages: list[Message]) -> list[Message]:
+        """Copies for litellm to edit. Claude caches a prompt only as far as a mark, so it gets one."""
+        copies = [dict(message) for message in messages]
+        first = copies[0]
+        claude = self.facts.caches_prompts and "claude" in self.name
+        if claude and first["role"] == "system" and isinstance(text := first["content"], str):
+            first["content"] = [{"type": "text", "text": text, "cache_control": {"type": "ephemeral"}}]
+        return copies
