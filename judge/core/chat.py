@@ -5,6 +5,7 @@ OpenAI chat lists, OpenAI Responses items and Anthropic message lists are first 
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 from judge.core.errors import InputError
@@ -75,7 +76,7 @@ def _spoken(role: str, item: Mapping[str, Any]) -> Iterator[Message]:
     content = item.get("content") or item.get("refusal") or ""
     said: list[Any] = []
     calls: list[Message] = []
-    blocks = content if isinstance(content, list) else [content]
+    blocks: list[Any] = content if isinstance(content, list) else [content]
     for block in blocks:
         block = block.model_dump() if hasattr(block, "model_dump") else block
         kind = str(block.get("type")) if isinstance(block, Mapping) else ""
@@ -153,17 +154,16 @@ def _failure(result: Any, flagged: Any) -> str | None:
 
 
 def _steps(turns: list[Message]) -> list[Step]:
-    """Ids repeat in real chats, so a result goes to the latest turn's first unanswered call with its id."""
+    """Ids repeat in real chats, so a result goes to the first open call with its id in the latest round."""
     calls: list[Message] = []
     waiting: list[list[Message]] = []
-    for turn in turns:
-        if "tool_calls" in turn:
-            made = [{**call["function"], "id": call["id"]} for call in turn["tool_calls"]]
+    for role, spoken in groupby(turns, key=lambda turn: turn["role"]):
+        if role == "tool":
+            for result in spoken:
+                _answer(waiting, result)
+        elif made := [{**c["function"], "id": c["id"]} for t in spoken for c in t.get("tool_calls", ())]:
             calls += made
-            # Responses items give each parallel call a turn of its own; those have distinct ids.
-            waiting.append(made)
-        elif turn["role"] == "tool":
-            _answer(waiting, turn)
+            waiting = [*filter(None, waiting), made]
     return [read_step(call) for call in calls]
 
 

@@ -26,7 +26,7 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         draft.replace(target)
     except OSError as error:
         raise FatalError(
-            f"Cannot write {path}: {error.strerror or error}. Make room or choose another place, and try again."
+            f"Cannot write {path}: {error.strerror or error}. Make room or choose another place."
         ) from error
     finally:
         with suppress(OSError):

@@ -106,7 +106,7 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 
 def encodable(value: Any) -> Any:
-    """With half characters (lone surrogates) replaced, since no tokenizer, database or provider takes them."""
+    """With lone surrogates replaced, since no tokenizer, database or provider takes them."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value)
     if isinstance(value, list):

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
@@ -20,9 +21,10 @@ def delimited(lines: Iterator[str], name: str, notes: list[str], usual: str) -> 
     """The rows of a CSV or TSV file, whichever separator it really has."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
     head: list[str] = []
+    size = 0
     for line in lines:
         head.append(line)
-        if len(head) >= _HEAD_ROWS and line.strip():
+        if (size := size + len(line)) > MAX_ROW_CHARS or (len(head) >= _HEAD_ROWS and line.strip()):
             break
     skipped = 0
     if head and (stated := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0], re.IGNORECASE)):
@@ -37,10 +39,10 @@ def delimited(lines: Iterator[str], name: str, notes: list[str], usual: str) -> 
 
 
 def _sample(head: list[str], separator: str) -> list[list[str]]:
-    try:
-        return [row for row in csv.reader(head, delimiter=separator) if _filled(row)]
-    except csv.Error:
-        return []
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # reading the rows in earnest reports it
+        rows.extend(filter(_filled, csv.reader(head, delimiter=separator)))
+    return rows
 
 
 def _fit(head: list[str], separator: str) -> tuple[float, ...]:

@@ -1,7 +1,7 @@
 """Which column holds which field, and a row read as a Case and a Run."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as default
 from typing import Any
@@ -26,7 +26,7 @@ _SAMPLE_ROWS = 100
 _MAX_DISTINCT = 200
 _FROM_CHAT = ("input", "output", "steps")
 _CASE_FIELDS = ("input", "reference", "context", "group", "contains")
-_STATUS_FIX = "Say which values mean that a run completed with --completed VALUE, or ignore the column with --map status="
+_STATUS_FIX = "Name those that mean success with --completed VALUE, or ignore the column with --map status="
 
 
 @dataclass
@@ -126,6 +126,8 @@ class Survey:
         self._counts: Counter[str] = Counter()
         self._sample: list[dict[str, Any]] = []
         self._statuses: dict[str, dict[str, None]] = {}
+        self._spoken: list[str] = []
+        self._silent_rows, self._first_silent = 0, ""
         self._variables: dict[str, None] = {}
         self._assertions: list[str] = []
         self._assertion_types: set[str] = set()
@@ -142,6 +144,9 @@ class Survey:
             self._meet(self.columns[known:], record)
         if self._rows <= _SAMPLE_ROWS:
             self._sample.append(values)
+        if self._spoken and all(blank(values.get(column)) for column in self._spoken):
+            self._silent_rows += 1
+            self._first_silent = self._first_silent or record.place
         for column, seen in self._statuses.items():
             if not blank(value := values.get(column)):
                 status = as_text(value)[:80].strip()
@@ -156,6 +161,7 @@ class Survey:
         if len(self._counts) > MAX_COLUMNS:
             raise InputError(f"{self.name}, {record.place}: over {MAX_COLUMNS:,} columns. Remove some.")
         self._statuses |= {column: {} for column in columns if field_of(column) == "status"}
+        self._spoken += [column for column in columns if field_of(column) in ("input", "output", "messages")]
         self._assertions += filter(promptfoo.COLUMN.fullmatch, columns)
 
     def layout(
@@ -183,12 +189,20 @@ class Survey:
                     f"There is no {field} column in {self.name}. Name it with --map {field}=COLUMN. "
                     f"The columns are: {_listed(self.columns)}."
                 )
-        lacking = self._rows - self._counts.get(columns.get("output", ""), self._rows)
-        if lacking and "output" in columns and "messages" not in columns:
-            notes.append(
-                f"{lacking:,} of the rows have no {columns['output']!r}, and count as empty answers."
-            )
+        notes += self._doubts(columns)
         return layout
+
+    def _doubts(self, columns: dict[str, str]) -> Iterator[str]:
+        """Rows that are graded as empty answers, but may be slips."""
+        output = columns.get("output", "")
+        if "output" in columns and "messages" not in columns and 0 < self._counts[output] < self._rows:
+            lacking = self._rows - self._counts[output]
+            yield f"{lacking:,} of the rows have no {output!r}, and count as empty answers."
+        if self._silent_rows and output in self._spoken and columns.get("input") in self._spoken:
+            yield (
+                f"{self._silent_rows:,} of the rows (first: {self._first_silent}) have no input or output, "
+                "and count as empty answers. Remove any that are totals or remarks."
+            )
 
     def _find(self, wanted: str, required: bool, notes: list[str]) -> str:
         """A mapped column or dotted path, spelt as the file spells it."""
