@@ -11,7 +11,7 @@ from urllib.parse import SplitResult, urlsplit
 from judge.core.errors import FatalError, InputError
 from judge.core.run import Message
 from judge.models.completion import Completion
-from judge.models.failures import Failure, HttpError, NoReply
+from judge.models.failures import Failure, HttpError, Trouble
 from judge.models.prices import facts_of
 from judge.models.seam import Model, Reply, Request
 from judge.models.secrets import checked_key, checked_url, public_url, scrubbed, secrets_in
@@ -20,7 +20,7 @@ Mode = Literal["json_schema", "forced_tool", "prompt"]
 """The ways to ask for a structured reply, best first."""
 
 Post = Callable[[dict[str, Any]], Awaitable[Completion]]
-"""Sends one body. It raises HttpError or NoReply."""
+"""Sends one body. It raises a Trouble."""
 
 _MODE_WORDS = {
     "json_schema": r"response.format|json.schema|structured outputs?|output_(format|config)",
@@ -76,7 +76,7 @@ class ChatModel(Model):
             body = self._body(request, mode, rejected)
             try:
                 completion = await post(body)
-            except (HttpError, NoReply) as error:
+            except Trouble as error:
                 blamed = _blamed(error, request, body, mode) - rejected
                 if not blamed:
                     raise self._failure(error, request) from None
@@ -85,7 +85,7 @@ class ChatModel(Model):
                 # Only now is the blame proven: an error that quotes one row must not change the others.
                 self._rejected |= rejected
                 dropped = [name for name in request.settings if name in rejected and name not in _LIMITS]
-                return completion.reply(request.messages, by_tool=mode == "forced_tool", dropped=dropped)
+                return completion.reply(by_tool=mode == "forced_tool", dropped=dropped)
 
     def _body(self, request: Request, mode: Mode | None, rejected: frozenset[str]) -> dict[str, Any]:
         body = {k: v for k, v in request.settings.items() if k not in rejected and k not in _LIMITS}
@@ -102,7 +102,7 @@ class ChatModel(Model):
                 body["messages"] = _instructed(request.messages, shape.instruction)
         return body
 
-    def _failure(self, error: HttpError | NoReply, request: Request) -> Failure:
+    def _failure(self, error: Trouble, request: Request) -> Failure:
         where = f"{self.name} at {self.endpoint}" if self.endpoint else self.name
         headers = request.settings.get("extra_headers") or {}
         return error.failure(where, scrubbed(error.words, [*self._secrets, *map(str, headers.values())]))
@@ -120,9 +120,7 @@ def schema_name(schema: dict[str, Any]) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", schema.get("title") or "reply")[:64]
 
 
-def _blamed(
-    error: HttpError | NoReply, request: Request, body: dict[str, Any], mode: Mode | None
-) -> set[str]:
+def _blamed(error: Trouble, request: Request, body: dict[str, Any], mode: Mode | None) -> set[str]:
     """The part of the body that an error names first: a later one is often only the suggested fix."""
     if not (isinstance(error, HttpError) and error.blames_request):
         return set()

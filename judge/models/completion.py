@@ -5,10 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from judge.core.run import Message, Usage
+from judge.core.run import Usage
 from judge.models.seam import Reply
-
-CHARACTERS_PER_TOKEN = 3
 
 
 class _Function(BaseModel):
@@ -67,7 +65,7 @@ class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
 
-    def reply(self, messages: list[Message], *, by_tool: bool = False, dropped: list[str]) -> Reply:
+    def reply(self, *, by_tool: bool = False, dropped: list[str]) -> Reply:
         """With `by_tool`, a structured reply was asked for as a forced tool call."""
         choice = self.choices[0]
         message = choice.message
@@ -80,15 +78,15 @@ class Completion(BaseModel):
         return Reply(
             text=text,
             tool_calls=calls,
-            usage=self._usage() or _estimate(messages, f"{text}{calls or ''}"),
+            usage=self._usage(),
             problem="refused" if refused else "cut_off" if choice.finish_reason == "length" else None,
             logprobs=_logprobs(choice.logprobs),
             dropped=dropped,
         )
 
-    def _usage(self) -> Usage | None:
+    def _usage(self) -> Usage:
         if not (self.usage and (read := self.usage.prompt_tokens)):
-            return None
+            return Usage()
         details = self.usage.prompt_tokens_details
         return Usage(
             input_tokens=read,
@@ -96,14 +94,6 @@ class Completion(BaseModel):
             output_tokens=max(self.usage.completion_tokens or 0, (self.usage.total_tokens or 0) - read),
             cached_tokens=min(details.cached_tokens or 0, read) if details else 0,
         )
-
-
-def _estimate(messages: list[Message], text: str) -> Usage:
-    """A server that reports no usage is not free: without this, a cap on spend would never be reached."""
-    read = sum(len(str(message.get("content") or "")) for message in messages)
-    return Usage(
-        input_tokens=read // CHARACTERS_PER_TOKEN + 1, output_tokens=len(text) // CHARACTERS_PER_TOKEN + 1
-    )
 
 
 def _tool_call(call: _ToolCall, number: int) -> dict[str, Any]:

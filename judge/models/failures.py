@@ -4,6 +4,7 @@ import json
 import re
 import ssl
 import time
+from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -28,13 +29,31 @@ _BAD_KEY = re.compile(r"(invalid|incorrect).api.key|api.key.(not valid|invalid)"
 _NO_MODEL = re.compile(r"model_not_found|(invalid|unknown|not a valid) model\b", re.IGNORECASE)
 
 
-class HttpError(Exception):
-    """An error status, with the server's own words. They may hold a key, so they are not in `args`."""
+class Trouble(Exception):
+    """What a route ran into. Its `words` may hold a key, so they are not in `args`."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__()
+        self.words = words
+
+    @abstractmethod
+    def failure(self, where: str, words: str) -> Failure:
+        """What to raise, given the words made safe to show."""
+
+
+class NotSetUp(Trouble):
+    """Nothing was sent, for want of a key, an address or a package."""
+
+    def failure(self, where: str, words: str) -> Failure:
+        return FatalError(f"Cannot call {where} until it is set up. {words}")
+
+
+class HttpError(Trouble):
+    """An error status, with the server's own words."""
 
     def __init__(self, status: int, body: str, headers: Mapping[str, str] | None = None) -> None:
-        super().__init__(status)
+        super().__init__(_words(body))
         self.status = status
-        self.words = _words(body)
         self.retry_after = retry_after(headers or {})
 
     @property
@@ -48,7 +67,6 @@ class HttpError(Exception):
         return found.start() if found else None
 
     def failure(self, where: str, words: str) -> Failure:
-        """`words` is the server's message, made safe to show."""
         status, said = self.status, f"HTTP {self.status}: {words}"
         if status >= 500 or status in (408, 409):
             waited = status in (408, 504)
@@ -75,12 +93,11 @@ class HttpError(Exception):
         return pattern.search(self.words, 0, _HEAD) is not None
 
 
-class NoReply(Exception):
+class NoReply(Trouble):
     """The connection failed, or what came back is not a chat reply."""
 
     def __init__(self, error: BaseException, *, sent: bool) -> None:
-        super().__init__()
-        self.words = str(error) or type(error).__name__
+        super().__init__(str(error) or type(error).__name__)
         self.untrusted = isinstance(error, ssl.SSLCertVerificationError)
         self.timed_out = isinstance(error, TimeoutError)
         self.sent = sent

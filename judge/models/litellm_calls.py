@@ -21,7 +21,7 @@ from pydantic import BaseModel, create_model
 from judge.core.errors import FatalError, suggest
 from judge.models.chat import Mode, Shape, schema_name
 from judge.models.completion import Completion
-from judge.models.failures import HttpError, NoReply
+from judge.models.failures import HttpError, NoReply, NotSetUp, Trouble
 
 litellm.suppress_debug_info = True
 
@@ -31,6 +31,7 @@ _MODES = {
     "prompt": instructor.Mode.MD_JSON,
 }
 _NOT_SET_UP = re.compile(r"credentials|api.key|api.base|No module named|pip install", re.IGNORECASE)
+_CLASS_NAMES = re.compile(r"^([\w.]+(Error|Exception)(:| -) )+")
 _closers: dict[asyncio.AbstractEventLoop, AsyncGenerator[None]] = {}
 
 
@@ -84,22 +85,21 @@ async def complete(arguments: dict[str, Any]) -> Completion:
         raise _translated(error) from None
 
 
-def _translated(error: Exception) -> Exception:
+def _translated(error: Exception) -> Trouble:
     """litellm rewrites errors, and calls many of them a 500. What happened is further down the chain."""
-    chain = list(_causes(error))
-    for cause in chain:
+    for cause in _causes(error):
         # OpenAI's client and litellm's own do not share an HTTP library.
         if type(cause).__name__.endswith("HTTPStatusError"):
             response = cause.response  # type: ignore[attr-defined]
             return HttpError(response.status_code, response.text, response.headers)
         if isinstance(cause, aiohttp.ClientError | ssl.SSLError | ConnectionError | TimeoutError):
             return NoReply(cause, sent=not isinstance(cause, aiohttp.ClientConnectorError))
-    words = str(error).partition("Traceback")[0]
+    words = _CLASS_NAMES.sub("", str(error).partition("Traceback")[0])
     status = getattr(error, "status_code", 500)
+    if _NOT_SET_UP.search(words) and not isinstance(error, litellm.exceptions.UnsupportedParamsError):
+        return NotSetUp(words)
     if status < 500:
         return HttpError(status, words, getattr(error, "litellm_response_headers", None))
-    if _NOT_SET_UP.search(words):
-        return HttpError(401, words)
     return NoReply(ValueError(words), sent=True)
 
 

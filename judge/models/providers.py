@@ -2,12 +2,15 @@
 
 import asyncio
 import os
+from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from importlib import import_module
 from typing import Any
+from urllib.parse import unquote
 
+from judge.core.errors import FatalError
 from judge.core.run import Message
 from judge.models.chat import ChatModel, Mode, Shape
 from judge.models.completion import Completion
@@ -32,18 +35,36 @@ class Provider(ChatModel):
         await asyncio.to_thread(import_module, "judge.models.litellm_calls")
         from judge.models import litellm_calls
 
-        target: dict[str, Any] = {"model": self.name, "api_key": self._key, "timeout": self.timeout}
-        if self._url:
-            target["api_base"] = self._url.geturl()
-            if self.name.startswith("openai/") and not (self._key or os.environ.get("OPENAI_API_KEY")):
-                target["api_key"] = "unused"  # A server of one's own needs none, but OpenAI's client does.
+        target, login = self._target(), self._login()
         litellm_calls.check_provider(self.name, target.get("api_base"))
         await litellm_calls.close_clients_with_loop()
 
         async def post(body: dict[str, Any]) -> Completion:
-            return await litellm_calls.complete(target | body | {"messages": self._marked(body["messages"])})
+            body["messages"] = self._marked(body["messages"])
+            if login:
+                body["extra_headers"] = login | body.get("extra_headers", {})
+            return await litellm_calls.complete(target | body)
 
         yield partial(self._send, post)
+
+    def _target(self) -> dict[str, Any]:
+        target: dict[str, Any] = {"model": self.name, "api_key": self._key, "timeout": self.timeout}
+        if not self._url:
+            return target
+        query = self._url.query
+        if self.name.startswith("openai/"):
+            if query:
+                raise FatalError("litellm cannot send the query of this API base. Leave out --via litellm.")
+            if not (self._key or os.environ.get("OPENAI_API_KEY")):
+                target["api_key"] = "unused"  # A server of one's own needs none, but OpenAI's client does.
+        return target | {"api_base": f"{self.endpoint}?{query}" if query else self.endpoint}
+
+    def _login(self) -> dict[str, str]:
+        """litellm fails on a login in the URL, so it goes as the header that it stands for."""
+        if not (self._url and self._url.username):
+            return {}
+        login = unquote(f"{self._url.username}:{self._url.password or ''}")
+        return {"Authorization": f"Basic {b64encode(login.encode()).decode()}"}
 
     def _modes(self, request: Request) -> tuple[Mode, ...]:
         # A model that is not in the table is given the benefit of the doubt.

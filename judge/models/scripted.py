@@ -40,6 +40,7 @@ class ScriptedModel(Model):
     """
 
     cacheable = False
+    remote = False
 
     def __init__(
         self,
