@@ -1,10 +1,12 @@
 import gzip
 import io
 import json
+import re
 import subprocess
 import sys
 from datetime import datetime
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -187,6 +189,17 @@ def test_a_workbook_with_a_title_dates_and_an_unsaved_formula():
         ("row 6", "007", "=1+1", None),
     ]
     assert "only 'answers' was read" in table.notes[0]
+
+
+def test_a_formula_gives_its_saved_value():
+    book = Workbook()
+    for row in (["output"], ["a"], ["=1+1"], ["b"], ["=1+1"]):
+        book.active.append(row)
+    book.save("unsaved.xlsx")
+    with ZipFile("unsaved.xlsx") as old, ZipFile("a.xlsx", "w") as new:
+        for part in old.namelist():
+            new.writestr(part, re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", old.read(part)))
+    assert [row["output"] for row in values("a.xlsx")] == ["a", 2, "b", 2]
 
 
 def test_a_dataframe_gives_plain_values():

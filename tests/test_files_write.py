@@ -64,7 +64,8 @@ def test_no_cell_is_a_formula():
 @pytest.mark.parametrize("name", NAMES)
 def test_half_a_character_breaks_nothing(name):
     write_table(name, ["output"], [{"output": "a\ud83d"}])
-    expected = "a\\ud83d" if "sv" in name else "a\ufffd" if "parquet" in name else "a\ud83d"
+    spelt = {"csv": "a\\ud83d", "tsv": "a\\ud83d", "parquet": "a\ufffd"}
+    expected = spelt.get(name.split(".")[1], "a\ud83d")
     assert back(name) == [{"output": expected}]
 
 
