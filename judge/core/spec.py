@@ -66,7 +66,7 @@ class _TextLoader(yaml.composer.Composer, yaml.CSafeLoader):
     nesting would overflow the C stack.
     """
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if not tag.endswith((":timestamp", ":value"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }

@@ -58,6 +58,7 @@ class Verdict(BaseModel, frozen=True):
             return False
         if self.score is not None:
             return self.score >= min_score
-        if self.bounds and (self.bounds[0] >= min_score or self.bounds[1] < min_score):
-            return self.bounds[0] >= min_score
-        return None
+        if self.bounds and self.bounds[1] < min_score:
+            return False
+        # A low bound of 0 may stand for a required criterion, which fails at any bar.
+        return True if self.bounds and self.bounds[0] >= min_score and self.bounds[0] > 0 else None

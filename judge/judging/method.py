@@ -23,3 +23,11 @@ class Method(Protocol):
         """Exactly what would be sent."""
 
     async def judge(self, evidence: Evidence, ask: Ask) -> Verdict: ...
+
+
+class PartlyJudged(ValueError):
+    """A reply that lacks some grades. It is asked for again, and stands only if no whole one comes."""
+
+    def __init__(self, message: str, verdict: Verdict) -> None:
+        super().__init__(message)
+        self.verdict = verdict

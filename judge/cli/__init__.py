@@ -1,0 +1,54 @@
+"""The command line: it parses, calls the Python API and prints. Commands import what they use as they run."""
+
+import sys
+from typing import Any
+
+import click
+
+from judge.cli import lookup, score
+from judge.core.errors import JudgeError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except (JudgeError, OSError) as error:
+            from judge.reports.text import harmless
+
+            click.echo(f"Error: {harmless(error)}", err=True)
+            sys.exit(2)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception:
+            import traceback
+
+            # Python's own exit code for this is 1, which would read as a failed gate.
+            traceback.print_exc()
+            sys.exit(2)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="calibrated-judge", prog_name="judge")
+def main() -> None:
+    """Score answers with an LLM judge, and learn how far it can be trusted.
+
+    \b
+    Try, with no key:
+      judge score starter --rubric correctness --out scored.csv
+      judge show last
+
+    \b
+    Exit codes: 0 done, and any gate passed; 1 a gate failed; 2 bad usage or
+    input, or a job stopped by an error; 3 inconclusive, or rows left unscored.
+    """
+
+
+for _command in (score.score, lookup.reports, lookup.show, lookup.rubrics):
+    main.add_command(_command)

@@ -1,0 +1,167 @@
+"""The flags that commands share, and the Python arguments that they stand for."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from judge.core.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from judge.judging.base import BaseJudge
+    from judge.models.seam import Price
+    from judge.running.options import JobOptions, RowOptions
+
+F = TypeVar("F", bound=Callable[..., Any])
+Flags = dict[str, Any]
+SHARE = click.FloatRange(0, 1)
+COUNT = click.IntRange(min=1)
+POSITIVE = click.FloatRange(min=0, min_open=True)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    for pair in given:
+        if "=" not in pair:
+            raise click.BadParameter(f"{pair!r} must have the form {flag.metavar}.")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+def _bars(context: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, float]:
+    """By judge; the one for all judges has no name."""
+    return {name: SHARE(bar, flag, context) for name, _, bar in (it.rpartition("=") for it in given)}
+
+
+def _price(_: click.Context, __: click.Parameter, given: str | None) -> "Price | None":
+    if given is None:
+        return None
+    from judge.models.seam import Price
+
+    try:
+        prices = [float(part) for part in given.split(",")]
+        if all(0 <= price < float("inf") for price in prices):
+            return Price(*prices)
+    except (ValueError, TypeError):
+        pass
+    raise click.BadParameter("give dollars per million tokens, such as 0.15,0.6 or 0.15,0.6,0.075.")
+
+
+option = click.option
+store = option("--store", default=".judge/judge.db", show_default=True, metavar="PATH", help="The store.")
+as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+min_pass_rate = option("--min-pass-rate", type=SHARE, metavar="SHARE", help="The share that must pass.")
+
+rubric = together(
+    option("--rubric", multiple=True, metavar="NAME|FILE", help="A rubric; repeat it for several judges."),
+    option("--rubric-text", multiple=True, metavar="TEXT", help="A rubric in plain words."),
+    option("--instructions", metavar="TEXT", help="Further instructions for the judge."),
+)
+one_model = option(
+    "--model", metavar="NAME", help="A litellm name, or `local`.  [default: JUDGE_MODEL, else local]"
+)
+connection = together(
+    option("--api-base", metavar="URL", help="The address of your own server or gateway."),
+    option(
+        "--via",
+        type=click.Choice(["auto", "litellm"]),
+        default="auto",
+        help="`litellm` turns the direct route off.",
+    ),
+    option("--set", "settings", multiple=True, callback=_pairs, metavar="KEY=VALUE", help="A model setting."),
+    option("--timeout", type=POSITIVE, metavar="SECONDS", help="For one attempt.  [default: 120]"),
+    option("--price", callback=_price, metavar="IN,OUT[,CACHED]", help="Dollars per million tokens."),
+    option("--max-call-cost", type=POSITIVE, metavar="USD", help="A cap on one verdict."),
+)
+judge = together(rubric, one_model, connection)
+job = together(
+    option(
+        "--min-score", multiple=True, callback=_bars, metavar="[JUDGE=]SCORE", help="The score that passes."
+    ),
+    option(
+        "--max-cost", type=click.FloatRange(min=0), metavar="USD", help="A cap on the job, across resumes."
+    ),
+    option("--concurrency", type=COUNT, metavar="N", help="How many to grade at once."),
+    option("--rpm", type=POSITIVE, metavar="N", help="At most this many requests a minute."),
+    option("--tpm", type=POSITIVE, metavar="N", help="At most this many tokens a minute."),
+    option("--no-cache", is_flag=True, help="Ask the model afresh."),
+    option("--name", metavar="TEXT", help="A name to find the report by."),
+    option("--note", metavar="TEXT", help="A note to keep with the report."),
+    store,
+)
+rows = together(
+    option(
+        "--map",
+        multiple=True,
+        callback=_pairs,
+        metavar="FIELD=COLUMN",
+        help="Use a column as a field; FIELD= unmaps.",
+    ),
+    option("--completed", multiple=True, metavar="VALUE", help="A status that means that a run completed."),
+    option(
+        "--encoding", default="utf-8", show_default=True, metavar="NAME", help="The file's text encoding."
+    ),
+    option("--limit", type=COUNT, metavar="N", help="Only the first N rows."),
+    option("--sample", type=COUNT, metavar="N", help="Only N rows, drawn at random."),
+    option(
+        "--seed", default=0, show_default=True, metavar="N", help="The seed of whatever is drawn at random."
+    ),
+)
+
+
+def row_options(flags: Flags) -> "RowOptions":
+    names = ("map", "completed", "encoding", "limit", "sample", "seed")
+    return {name: flags[name] for name in names}  # type: ignore[return-value]
+
+
+def job_options(flags: Flags) -> "JobOptions":
+    return {
+        "store": flags["store"],
+        "cache": not flags["no_cache"],
+        "concurrency": flags["concurrency"],
+        "max_cost_usd": flags["max_cost"],
+        "rpm": flags["rpm"],
+        "tpm": flags["tpm"],
+        "min_score": flags["min_score"].get(""),
+        "name": flags["name"],
+        "note": flags["note"],
+        "progress": True,
+    }
+
+
+def judge_arguments(flags: Flags) -> Flags:
+    """The arguments of a Judge, but for its rubric."""
+    from judge.core.spec import parse_yaml
+
+    return {
+        "model": flags["model"],
+        "instructions": flags["instructions"],
+        "settings": {key: parse_yaml(value, f"--set {key}") for key, value in flags["settings"].items()},
+        "api_base": flags["api_base"],
+        "via": flags["via"],
+        "timeout": flags["timeout"],
+        "price": flags["price"],
+        "max_call_cost_usd": flags["max_call_cost"],
+    }
+
+
+def judges(flags: Flags) -> list["BaseJudge"]:
+    from judge.core.rubric import Rubric
+    from judge.judging.judge import Judge
+
+    rubrics = [*map(Rubric.load, flags["rubric"]), *map(Rubric, flags["rubric_text"])]
+    bars = flags["min_score"]
+    names = [rubric.name for rubric in rubrics]
+    for name in filter(None, bars):
+        if name not in names:
+            raise InputError(
+                f"--min-score names {name!r}, which is not a rubric here. {suggest(name, names)}"
+            )
+    return [Judge(rubric, min_score=bars.get(rubric.name), **judge_arguments(flags)) for rubric in rubrics]

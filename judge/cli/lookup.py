@@ -1,0 +1,123 @@
+"""The commands that look things up."""
+
+import click
+
+from judge.cli import flags, output
+from judge.core.errors import InputError
+
+
+@click.command()
+@flags.store
+@flags.as_json
+def reports(store: str, as_json: bool) -> None:
+    """List the saved reports, newest first."""
+    from pathlib import Path
+
+    from judge.reports.report import Report
+    from judge.reports.terminal import table
+    from judge.reports.text import dollars, one_line
+    from judge.store.database import Store
+    from judge.store.results import SavedReport
+
+    found = list(map(Report, SavedReport.newest_first(Store(store)))) if Path(store).exists() else []
+    if as_json:
+        about = {"kind", "name", "note", "created", "source"}
+        listed = [
+            {
+                **it.about.model_dump(mode="json", include=about),
+                "finished": it.finished,
+                **output.report_json(it),
+            }
+            for it in found
+        ]
+        output.print_json({"reports": listed})
+    elif not found:
+        click.echo(f"There are no reports in {store} yet. Try: judge score starter --rubric correctness")
+    else:
+        rows = [
+            (
+                report.id,
+                f"{report.about.created.astimezone():%Y-%m-%d %H:%M}",
+                one_line(report.about.name or "", 24),
+                one_line(Path(report.about.source).name, 24),
+                one_line(", ".join(judge.name for judge in report.about.judges), 24),
+                *(
+                    (f"{report.summary.passed:,}/{len(report):,}", dollars(report.summary.cost_usd))
+                    if report.finished
+                    else ("stopped", "")
+                ),
+            )
+            for report in found
+        ]
+        output.print_view(table("id", "when", "name", "source", "judges", "passed", "cost", rows=rows))
+
+
+@click.command()
+@click.argument("report")
+@click.argument("row", required=False)
+@click.option("--out", metavar="FILE", help="Write the rows here, with their results.")
+@flags.store
+@flags.as_json
+def show(report: str, row: str | None, out: str | None, store: str, as_json: bool) -> None:
+    """Show a report, or one of its rows with every prompt and reply.
+
+    REPORT is an id, a name or `last`. ROW is a row's id or a scenario's name, else a number from 1.
+    """
+    from judge.files.write import check_writable
+    from judge.reports.report import Report
+    from judge.reports.terminal import about_view, result_view
+    from judge.store.calls import read_call
+
+    found = Report.load(report, store)
+    if out:
+        check_writable(out, None)
+        found.export(out)
+    if row is None:
+        if not as_json:
+            output.print_view(about_view(found), stderr=out == "-")
+        output.print_report(found, as_json=as_json, stderr=out == "-")
+        return
+
+    results = found.saved.named(row)
+    if not results and row.isdecimal() and 1 <= int(row) <= len(found):
+        results = [found[int(row) - 1]]
+    if not results:
+        raise InputError(
+            f"Report {found.id} has no row {row!r}. Give an id, or a number from 1 to {len(found)}."
+        )
+    shown = []
+    for result in results:
+        keys = [key for verdict in result.verdicts.values() for key in verdict.calls]
+        shown.append((result, [call for key in keys if (call := read_call(found.saved.store, key))]))
+    if as_json:
+        listed = [
+            {**result.model_dump(mode="json"), "calls": [call.model_dump(mode="json") for call in calls]}
+            for result, calls in shown
+        ]
+        output.print_json({"report": found.id, "results": listed})
+    else:
+        output.print_view(*(result_view(result, calls) for result, calls in shown))
+
+
+@click.command()
+@click.argument("name", required=False)
+@flags.as_json
+def rubrics(name: str | None, as_json: bool) -> None:
+    """List the built-in rubrics, or print one.
+
+    \b
+    To start your own from one:
+      judge rubrics tone > my-tone.yaml
+    """
+    from judge.core.rubric import Rubric, built_in_rubrics
+    from judge.reports.terminal import table
+
+    if name and as_json:
+        output.print_json(Rubric.load(name).model_dump(mode="json"))
+    elif name:
+        click.echo(Rubric.load(name).to_yaml(), nl=False)
+    elif as_json:
+        output.print_json({"rubrics": [Rubric.load(it).model_dump(mode="json") for it in built_in_rubrics()]})
+    else:
+        rows = [(it.name, ", ".join(it.needs), it.description) for it in map(Rubric.load, built_in_rubrics())]
+        output.print_view(table("name", "needs", "a high score means", rows=rows))

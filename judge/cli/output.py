@@ -1,0 +1,56 @@
+"""What commands print, and the code that they exit with."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from judge.reports.report import Report
+
+GATE_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
+
+
+def print_json(value: dict[str, Any]) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_view(*views: "RenderableType", stderr: bool = False) -> None:
+    from rich.console import Console
+
+    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = 110
+    with console.capture() as captured:
+        for view in views:
+            console.print(view)
+    # Tables pad each line to their width, which a log file has no use for.
+    text = "\n".join(line.rstrip() for line in captured.get().splitlines())
+    click.echo(text.encode(console.encoding, "replace").decode(console.encoding), err=stderr)
+
+
+def is_gated(report: "Report") -> bool:
+    return report.about.min_pass_rate is not None
+
+
+def report_json(report: "Report") -> dict[str, Any]:
+    fields = report.summary.model_dump(mode="json")
+    ungated = {} if is_gated(report) else {"gate": None, "gate_reason": None}
+    return {"report": report.id, **fields, **ungated}
+
+
+def print_report(report: "Report", *, as_json: bool, stderr: bool = False) -> None:
+    if as_json:
+        print_json(report_json(report))
+    else:
+        from judge.reports.terminal import report_view
+
+        print_view(report_view(report), stderr=stderr)
+
+
+def exit_code(report: "Report") -> int:
+    if is_gated(report):
+        return GATE_CODES[report.gate]
+    return 3 if report.summary.unscored else 0

@@ -1,0 +1,60 @@
+"""Runs async logic for callers that are not async."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Where a loop is already running, as in Jupyter, the work gets a thread and a loop of its own."""
+    if not _in_a_loop():
+        return _run(work)
+
+    started: Future[asyncio.Task[Any]] = Future()
+
+    async def announced() -> T:
+        started.set_result(asyncio.current_task())  # type: ignore[arg-type]
+        return await work
+
+    with ThreadPoolExecutor(1) as thread:
+        done = thread.submit(copy_context().run, _run, announced())
+        try:
+            return done.result()
+        except KeyboardInterrupt:
+            task = started.result()
+            with suppress(RuntimeError):  # the loop may have just ended
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            raise
+
+
+def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """The sync twin of `aname`, called `name`."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        return run_blocking(function(*args, **kwargs))
+
+    call.__name__ = function.__name__.removeprefix("a")
+    call.__qualname__ = function.__qualname__.removesuffix(function.__name__) + call.__name__
+    return call
+
+
+def _in_a_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _run(work: Coroutine[Any, Any, T]) -> T:
+    # With a factory, the thread's current loop is left as the caller set it.
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(work)

@@ -1,0 +1,68 @@
+"""Keeps a job under its cap by reserving the most that an attempt can cost before it is made."""
+
+import asyncio
+import json
+
+from judge.core.errors import InputError
+from judge.core.run import Usage
+from judge.models.seam import CallFailed, Model, Request
+from judge.store import spend
+from judge.store.database import Store
+
+
+def most_usage(model: Model, request: Request) -> Usage:
+    """No tokenizer makes more tokens than there are bytes, so this bound needs none."""
+    sent = json.dumps([request.messages, request.schema, request.tools], ensure_ascii=False)
+    replies = int(request.settings.get("n") or 1)
+    return Usage(
+        input_tokens=len(sent.encode(errors="replace")), output_tokens=replies * model.output_limit(request)
+    )
+
+
+def require_price(model: Model) -> None:
+    if model.price is None:
+        raise InputError(
+            f"A dollar cap needs prices, and {model.name} has none that are known. "
+            "Give them per million tokens: --price INPUT,OUTPUT, or price=Price(input, output)."
+        )
+
+
+class Account:
+    """One job's spend. `spent_usd` is what this run added, and None once a cost is unknown."""
+
+    def __init__(self, store: Store, job: str, cap: float | None) -> None:
+        self._store = store
+        self._job = job
+        self.cap = cap
+        self.spent_usd: float | None = 0.0
+        self._open = 0
+        self._settled = asyncio.Event()
+
+    async def reserve(self, usd: float) -> None:
+        assert self.cap is not None
+        while not spend.reserve(self._store, self._job, usd, self.cap):
+            # Attempts in flight will hand most of their reservations back.
+            if not self._open:
+                raise CallFailed(
+                    "budget",
+                    f"The cap of ${self.cap:g} has no room for a call that may cost ${usd:.2g}. "
+                    "Run again with a higher --max-cost to go on.",
+                )
+            self._settled.clear()
+            await self._settled.wait()
+        self._open += 1
+
+    def settle(self, cost: float | None, reserved: float | None) -> None:
+        """Replaces a reservation, if one was made, with what the attempt is charged."""
+        self.spent_usd = None if cost is None or self.spent_usd is None else self.spent_usd + cost
+        if change := (cost or 0) - (reserved or 0):
+            spend.charge(self._store, self._job, change)
+        if reserved is not None:
+            self._store.commit()
+            self._open -= 1
+            self._settled.set()
+
+    def close(self) -> None:
+        """The job is complete, so the same command starts a new account."""
+        self._store.commit()
+        spend.close_account(self._store, self._job)

@@ -1,0 +1,85 @@
+"""The one kind of judge that runners know."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from judge.core.case import Case
+from judge.core.digest import digest
+from judge.core.errors import InputError
+from judge.core.evidence import Evidence
+from judge.core.rubric import Rubric
+from judge.core.run import LogEntry, Message, Run, Step
+from judge.core.sync import blocking
+from judge.core.verdict import Verdict
+from judge.dispatch.dispatcher import Dispatcher
+from judge.models.seam import Model
+from judge.store.database import Store
+
+DEFAULT_MIN_SCORE = 0.7
+
+
+class BaseJudge(ABC):
+    """It holds settings and no results, so any number of rows can share it."""
+
+    name: str
+    min_score: float | None = None
+    needs: Sequence[str] = ()
+    """The fields that a row must have."""
+    models: Sequence[Model] = ()
+    rubric: Rubric | None = None
+    notes: Sequence[str] = ()
+    """What a person should be told before relying on it."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> dict[str, str]:
+        """A digest of each thing that can change its scores, so that a change can be named."""
+
+    @abstractmethod
+    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+        """The verdict before calibration. Another `sample` number asks the model afresh."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.parts, 16)
+
+    async def verdict(self, case: Case, run: Run, job: Dispatcher, sample: int = 0) -> Verdict:
+        evidence = Evidence.of(case, run)
+        if lacking := [field for field in self.needs if not evidence.has(field)]:
+            reason = f"The rubric needs {' and '.join(f'`{field}`' for field in lacking)}, and there is none."
+            return Verdict(score=None, error="missing_field", reason=reason)
+        return await self.raw_verdict(evidence, job, sample)
+
+    def bar(self, of_call: float | None = None) -> tuple[float, str]:
+        """The `min_score` for a case that sets none, and where it comes from."""
+        choices = [(self.min_score, "judge"), (of_call, "call"), (DEFAULT_MIN_SCORE, "default")]
+        return next((bar, source) for bar, source in choices if bar is not None)
+
+    async def ascore(
+        self,
+        *,
+        output: str,
+        input: str | list[Message] | None = None,
+        reference: str | list[str] | None = None,
+        context: str | list[str] | None = None,
+        steps: list[Step] | None = None,
+        log: list[LogEntry] | None = None,
+        store: str | Path | None = None,
+    ) -> Verdict:
+        """Judges one answer. With `store`, the call is saved there, and is not paid for twice."""
+        case = Case(input=input, reference=reference, context=context)
+        async with Dispatcher(Store(store)) as job:
+            verdict = await self.verdict(case, Run(output=output, steps=steps, log=log), job)
+            job.account.close()
+        return verdict
+
+    score = blocking(ascore)
+
+
+def checked_share(name: str, value: Any) -> float | None:
+    if value is not None and not (isinstance(value, int | float) and 0 <= value <= 1):
+        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
+    return value

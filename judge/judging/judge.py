@@ -1,0 +1,154 @@
+"""A rubric, a model and settings."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import PurePath
+from typing import Any, Literal
+
+from judge.core.case import Case
+from judge.core.digest import digest
+from judge.core.errors import InputError
+from judge.core.evidence import Evidence
+from judge.core.rubric import FILE_SUFFIXES, Rubric, built_in_rubrics
+from judge.core.run import Message, Run
+from judge.core.verdict import Verdict
+from judge.dispatch.dispatcher import Dispatcher
+from judge.dispatch.retries import BadReply
+from judge.dispatch.spend import require_price
+from judge.judging.base import BaseJudge, checked_share
+from judge.judging.chat import ChatMethod
+from judge.judging.local import LocalMethod, is_measured
+from judge.judging.method import Method, PartlyJudged
+from judge.models.choose import choose_model
+from judge.models.embedded import Embedded
+from judge.models.seam import Model, Price, Reply, Request
+
+# These are arguments of their own, and a key among the settings would be part of the fingerprint.
+_NOT_SETTINGS = ("model", "api_key", "api_base", "timeout")
+
+
+class Judge(BaseJudge):
+    """Scores answers from 0.0 to 1.0 against a rubric, with a reason.
+
+    `model` is a litellm name, "local" or a model object. `settings`, such as `temperature`, go to the model
+    as they are. `max_call_cost_usd` caps one verdict, retries included.
+    """
+
+    rubric: Rubric
+
+    def __init__(
+        self,
+        rubric: Rubric | str,
+        model: str | Model | None = None,
+        *,
+        name: str | None = None,
+        instructions: str | None = None,
+        min_score: float | None = None,
+        settings: dict[str, Any] | None = None,
+        api_base: str | None = None,
+        api_key: str | None = None,
+        via: Literal["auto", "litellm"] = "auto",
+        timeout: float | None = None,
+        price: Price | None = None,
+        max_call_cost_usd: float | None = None,
+    ) -> None:
+        self.rubric = _as_rubric(rubric)
+        self.name = name or self.rubric.name
+        self.needs = self.rubric.needs
+        self.instructions = instructions
+        self.min_score = checked_share("min_score", min_score)
+        self.settings = dict(settings or {})
+        if misplaced := [key for key in _NOT_SETTINGS if key in self.settings]:
+            raise InputError(f"{misplaced[0]} is not a model setting. Give it as an argument of its own.")
+        self.model = choose_model(
+            model or _default_model(self.rubric),
+            api_base=api_base,
+            api_key=api_key,
+            price=price,
+            timeout=timeout,
+            via=via,
+        )
+        self.models = [self.model]
+        self.max_call_cost_usd = max_call_cost_usd
+        if max_call_cost_usd is not None:
+            require_price(self.model)
+        method = LocalMethod if isinstance(self.model, Embedded) else ChatMethod
+        self._method: Method = method(self.rubric, instructions)
+
+    def __repr__(self) -> str:
+        return f"Judge({self.name!r}, model={self.model.name!r})"
+
+    @cached_property
+    def parts(self) -> dict[str, str]:
+        # Defaults are left out, so that a field added to the format changes no fingerprint.
+        rubric = self.rubric.model_dump(exclude={"name", "description"}, exclude_defaults=True)
+        parts = {
+            "rubric": rubric,
+            "prompt": self._method.wording,
+            "model": self.model.identity,
+            "settings": self.settings,
+        }
+        return {name: digest(part, 16) for name, part in parts.items()}
+
+    def prompt(
+        self,
+        *,
+        output: str,
+        input: str | list[Message] | None = None,
+        reference: str | list[str] | None = None,
+        context: str | list[str] | None = None,
+        **trace: Any,
+    ) -> list[Message]:
+        """The messages that `score` would send for the same arguments."""
+        case = Case(input=input, reference=reference, context=context)
+        return self._method.request(Evidence.of(case, Run(output=output, **trace))).messages
+
+    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+        return await self._method.judge(evidence, partial(self._ask, job, sample))
+
+    async def _ask(
+        self, job: Dispatcher, sample: int, request: Request, read: Callable[[Reply], Verdict]
+    ) -> Verdict:
+        if self.settings or sample:
+            request = replace(request, settings={**request.settings, **self.settings}, sample=sample)
+        answer = await job.ask(self.model, request, read, self.max_call_cost_usd)
+        paid = {
+            "usage": answer.usage,
+            "cost_usd": answer.cost_usd,
+            "calls": [answer.key] * bool(answer.attempts),
+        }
+        if answer.value is not None:
+            return answer.value.model_copy(update=paid)
+        failure = answer.failure
+        assert failure is not None
+        if isinstance(failure, BadReply) and isinstance(failure.error, PartlyJudged):
+            partly = failure.error.verdict
+            return partly.model_copy(update={**paid, "reason": f"{failure.message} {partly.reason}"})
+        tries = f" (after {len(answer.attempts)} attempts)" if len(answer.attempts) > 1 else ""
+        lead = "The judge's reply could not be used. " if failure.cause == "bad_reply" else ""
+        reason = f"{lead}{failure.message}{tries}"
+        return Verdict(score=None, error=failure.cause, reason=reason).model_copy(update=paid)
+
+
+def _as_rubric(rubric: Rubric | str) -> Rubric:
+    if isinstance(rubric, Rubric):
+        return rubric
+    text = str(rubric).strip()
+    names_a_file = text.lower().endswith(FILE_SUFFIXES) and (" " not in text or os.path.isfile(text))  # noqa: PTH113
+    if isinstance(rubric, PurePath) or names_a_file or text.lower() in built_in_rubrics():
+        raise InputError(f"A str is rubric text, and {text!r} names a rubric. Use Rubric.load({text!r}).")
+    return Rubric(rubric)
+
+
+def _default_model(rubric: Rubric) -> str:
+    if chosen := os.environ.get("JUDGE_MODEL"):
+        return chosen
+    if not is_measured(rubric):
+        raise InputError(
+            f"Choose a model for the rubric {rubric.name!r}: the embedded judge is measured only for "
+            "correctness and groundedness. Name a hosted one (--model openai/gpt-5-nano, or set "
+            "JUDGE_MODEL), or give --model local to use the embedded judge all the same."
+        )
+    return "local"

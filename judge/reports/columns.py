@@ -1,0 +1,29 @@
+"""The columns that grading adds to a row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from judge.core.result import Result
+
+
+def _suffixes(judges: Sequence[str]) -> dict[str, str]:
+    if len(judges) > 1:
+        return {name: f"_{name}" for name in judges}
+    return {judges[0] if judges else "": ""}
+
+
+def added_columns(judges: Sequence[str]) -> list[str]:
+    each = [f"judge_{what}{suffix}" for suffix in _suffixes(judges).values() for what in ("score", "reason")]
+    return ["judge_result", *each, "judge_failures", "judge_cost_usd"]
+
+
+def added_cells(result: Result, judges: Sequence[str]) -> dict[str, Any]:
+    cells: dict[str, Any] = {"judge_result": result.status}
+    for name, suffix in _suffixes(judges).items():
+        verdict = result.verdicts.get(name)
+        cells[f"judge_score{suffix}"] = verdict and verdict.score
+        cells[f"judge_reason{suffix}"] = verdict and verdict.reason
+    costs = [verdict.cost_usd for verdict in result.verdicts.values()]
+    cells["judge_failures"] = "; ".join(result.failures)
+    cells["judge_cost_usd"] = None if None in costs else round(sum(cost or 0.0 for cost in costs), 12)
+    return cells

@@ -1,0 +1,111 @@
+"""The results of one job."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from judge.core.errors import GateError
+from judge.core.result import Result
+from judge.files.write import write_table
+from judge.reports.about import About
+from judge.reports.columns import added_cells, added_columns
+from judge.reports.summary import Summary, Tally
+from judge.stats.rates import Gate
+from judge.store.database import DEFAULT_PATH, Store
+from judge.store.results import SavedReport
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Report(Sequence[Result]):
+    """Results in the order of the input, read from the store as they are needed."""
+
+    def __init__(self, saved: SavedReport) -> None:
+        self.saved = saved
+        self.id = str(saved.id)
+        about, self._summary = saved.heading()
+        self.about = About.model_validate_json(about)
+
+    @classmethod
+    def load(cls, report: str | int | Path = "last", store: str | Path = DEFAULT_PATH) -> "Report":
+        """By id or name, or `last`."""
+        return cls(SavedReport.find(Store(store, create=False), str(report)))
+
+    @property
+    def finished(self) -> bool:
+        return self._summary is not None
+
+    @cached_property
+    def summary(self) -> Summary:
+        if self._summary is not None:
+            return Summary.model_validate_json(self._summary)
+        tally = Tally(self.about)
+        for result in self:
+            tally.add(result)
+        return tally.summary(self.saved.clusters())
+
+    @property
+    def gate(self) -> Gate:
+        """`passed`, `failed`, or `inconclusive` when the unscored rows could tip it."""
+        return self.summary.gate
+
+    def assert_passed(self) -> None:
+        __tracebackhide__ = True
+        if self.gate != "passed":
+            worst = [result for result in self.saved.lowest(10) if not result.passed]
+            lines = [f"  {result.name}: {failure}" for result in worst for failure in result.failures]
+            outcome = "failed" if self.gate == "failed" else "is inconclusive"
+            raise GateError("\n".join([f"The gate {outcome}: {self.summary.gate_reason}.", *lines]))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The rows with their results, as in an output file."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self._rows(), columns=self._columns())
+        numbers = [
+            name for name in added_columns(self._judges) if name.startswith(("judge_score", "judge_cost"))
+        ]
+        return frame.astype(dict.fromkeys(numbers, "Float64"))
+
+    def export(self, out: str | Path) -> None:
+        """Writes the rows with their results, in the format that the file's name says."""
+        write_table(out, self._columns(), self._rows())
+
+    @cached_property
+    def _judges(self) -> list[str]:
+        return list(self.summary.judges)
+
+    def _columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.about.columns, *added_columns(self._judges)]))
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        return (cells | added_cells(result, self._judges) for cells, result in self.saved.rows())
+
+    def __iter__(self) -> Iterator[Result]:
+        return self.saved.results()
+
+    def __len__(self) -> int:
+        return self.summary.rows
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Result]: ...
+    def __getitem__(self, index: int | slice) -> Result | list[Result]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, int):
+            return self.saved.slice(chosen, 1)[0]
+        first = min(chosen, default=0)
+        span = self.saved.slice(first, max(chosen, default=-1) + 1 - first)
+        return [span[position - first] for position in chosen]
+
+    def __repr__(self) -> str:
+        counts = self.summary.model_dump(include={"rows", "passed", "failed", "incomplete", "unscored"})
+        return f"Report({', '.join(f'{name}={count}' for name, count in counts.items())})"
+
+    def __str__(self) -> str:
+        from judge.reports.terminal import as_plain_text, report_view
+
+        return as_plain_text(report_view(self))

@@ -1,0 +1,152 @@
+"""A report's figures, gathered one result at a time."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from judge.core.result import Result
+from judge.core.run import Usage
+from judge.reports.about import About
+from judge.stats.figure import Figure
+from judge.stats.rates import Gate, clustered_rate, gate
+
+BINS = 10
+MAX_NOTES = 20
+# Asking again cannot change these.
+_LASTING_CAUSES = ("missing_field", "unreadable", "too_long", "abstained")
+
+
+class JudgeSummary(BaseModel, frozen=True, defer_build=True):
+    scored: int
+    unscored: dict[str, int]
+    """How many verdicts have no score, by cause."""
+    mean_score: float | None
+    histogram: list[int]
+    """How many scores fall in each tenth from 0.0 to 1.0."""
+    min_score: float | None
+    min_score_from: str
+
+
+class Summary(BaseModel, frozen=True, defer_build=True):
+    rows: int
+    passed: int
+    failed: int
+    incomplete: int
+    unscored: int
+    pass_rate: Figure
+    """Of the rows that were decided: an incomplete one is a fail, and an unscored one is left out."""
+    forbidden: int
+    """Rows in which something happened that must never happen."""
+    gate: Gate
+    gate_reason: str
+    judges: dict[str, JudgeSummary]
+    usage: Usage
+    cost_usd: float | None
+    """What the verdicts first cost. None if a price is unknown."""
+    spent_usd: float | None
+    """What this run added, attempts whose outcome is unknown included."""
+    reused: int
+    """Replies that came from the store, at no cost."""
+    notes: list[str]
+
+
+class _Scores:
+    def __init__(self) -> None:
+        self.total = 0.0
+        self.histogram = [0] * BINS
+        self.causes = Counter[str]()
+
+
+class Tally:
+    def __init__(self, about: About) -> None:
+        self.about = about
+        self.statuses = Counter[str]()
+        self.notes = dict.fromkeys(about.notes)
+        self._scores = {judge.name: _Scores() for judge in about.judges}
+        self._forbidden = self._unverified = self._own_bars = 0
+        self._tokens = [0, 0, 0]
+        self._cost: float | None = 0.0
+
+    @property
+    def rows(self) -> int:
+        return self.statuses.total()
+
+    @property
+    def worth_resuming(self) -> bool:
+        return any(
+            cause not in _LASTING_CAUSES for scores in self._scores.values() for cause in scores.causes
+        )
+
+    def add(self, result: Result) -> None:
+        self.statuses[result.status] += 1
+        self._forbidden += bool(result.forbidden)
+        self._unverified += bool(result.unverified)
+        self._own_bars += result.case.min_score is not None
+        for name, verdict in result.verdicts.items():
+            scores = self._scores.get(name) or self._scores.setdefault(name, _Scores())
+            if verdict.score is None:
+                scores.causes[str(verdict.error)] += 1
+            else:
+                scores.total += verdict.score
+                scores.histogram[min(int(verdict.score * BINS + 1e-9), BINS - 1)] += 1
+            self._tokens[0] += verdict.usage.input_tokens
+            self._tokens[1] += verdict.usage.output_tokens
+            self._tokens[2] += verdict.usage.cached_tokens
+            self._cost = (
+                None if self._cost is None or verdict.cost_usd is None else self._cost + verdict.cost_usd
+            )
+            if verdict.notes and len(self.notes) < MAX_NOTES:
+                self.notes |= dict.fromkeys(verdict.notes)
+
+    def summary(
+        self, clusters: Iterable[tuple[int, int]], spent_usd: float | None = None, reused: int = 0
+    ) -> Summary:
+        outcome, reason = self._gate()
+        return Summary(
+            rows=self.rows,
+            passed=self.statuses["passed"],
+            failed=self.statuses["failed"],
+            incomplete=self.statuses["incomplete"],
+            unscored=self.statuses["unscored"],
+            pass_rate=clustered_rate(clusters),
+            forbidden=self._forbidden,
+            gate=outcome,
+            gate_reason=reason,
+            judges={name: self._judge(name, scores) for name, scores in self._scores.items()},
+            usage=Usage(
+                input_tokens=self._tokens[0], output_tokens=self._tokens[1], cached_tokens=self._tokens[2]
+            ),
+            cost_usd=self._cost,
+            spent_usd=spent_usd,
+            reused=reused,
+            notes=list(self.notes),
+        )
+
+    def _judge(self, name: str, scores: _Scores) -> JudgeSummary:
+        info = next((judge for judge in self.about.judges if judge.name == name), None)
+        scored = sum(scores.histogram)
+        source = info.min_score_from if info else "case"
+        return JudgeSummary(
+            scored=scored,
+            unscored=scores.causes,
+            mean_score=scores.total / scored if scored else None,
+            histogram=scores.histogram,
+            min_score=info and info.min_score,
+            min_score_from=f"case where set, else {source}" if self._own_bars and info else source,
+        )
+
+    def _gate(self) -> tuple[Gate, str]:
+        if self._forbidden:
+            return "failed", f"something forbidden happened in {self._forbidden:,} of {self.rows:,} runs"
+        bar = 1.0 if self.about.min_pass_rate is None else self.about.min_pass_rate
+        # A job that was cut short has rows still to come.
+        count, passed = self.about.planned, self.statuses["passed"]
+        unknown = self.statuses["unscored"] + count - self.rows
+        outcome = gate(passed, unknown, count, bar)
+        reason = f"{passed:,} of {count:,} rows passed, and {bar * 100:g}% must"
+        if outcome == "inconclusive":
+            return outcome, f"{reason}; the {unknown:,} unscored could tip it"
+        if outcome == "passed" and self._unverified:
+            return "inconclusive", f"a forbidden action cannot be ruled out in {self._unverified:,} runs"
+        return outcome, reason

@@ -1,0 +1,106 @@
+"""Grades recorded rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from judge.core.digest import digest
+from judge.core.errors import InputError
+from judge.core.evidence import Evidence
+from judge.core.sync import blocking
+from judge.files.read import Source, read_table
+from judge.files.write import check_writable
+from judge.judging.base import BaseJudge
+from judge.reports.report import Report
+from judge.running.dataset import Dataset, Row
+from judge.running.grade import grade
+from judge.running.job import Graded, Judges, as_judges, concurrency_for, describe, open_dispatcher, run_job
+from judge.running.options import BatchOptions, JobOptions, checked
+from judge.store.database import DEFAULT_PATH, Store
+
+
+async def ascore_dataset(
+    source: Source,
+    judge: Judges = None,
+    *,
+    out: str | Path | None = None,
+    min_pass_rate: float | None = None,
+    **options: Unpack[BatchOptions],
+) -> Report:
+    """Grades each row of a file, a DataFrame or an iterable of dicts.
+
+    `out` is a file to write the rows to, with their results. It implies the default store, so that a job
+    that is cut short carries on, when it is run again, without paying twice.
+    """
+    options = checked(BatchOptions, options, min_pass_rate=min_pass_rate)
+    judges = as_judges(judge)
+    table = read_table(source, encoding=options.get("encoding", "utf-8"))
+    if out is not None:
+        check_writable(out, table.path)
+    dataset = Dataset(table, Store(options.get("store") or (DEFAULT_PATH if out else None)), options)
+    report = await grade_dataset(dataset, judges, options, min_pass_rate)
+    if out is not None:
+        report.export(out)
+    return report
+
+
+score_dataset = blocking(ascore_dataset)
+
+
+async def grade_dataset(
+    dataset: Dataset, judges: Sequence[BaseJudge], options: JobOptions, min_pass_rate: float | None = None
+) -> Report:
+    notes = [*dataset.notes, *_validate(dataset, judges)]
+    about = describe(
+        judges,
+        options,
+        kind="score",
+        source=dataset.name,
+        planned=len(dataset),
+        columns=dataset.columns,
+        layout=dataset.layout.describe(),
+        min_pass_rate=min_pass_rate,
+        notes=notes,
+    )
+    job = digest([dataset.digest, [judge.fingerprint for judge in judges]])
+    dispatcher = open_dispatcher(dataset.store, judges, options, job)
+
+    async def grade_row(row: Row) -> Graded:
+        result = await grade(row.case, row.run, judges, dispatcher, options.get("min_score"))
+        return Graded(row.record.position, result, row.case.group)
+
+    return await run_job(
+        dataset,
+        grade_row,
+        about,
+        dispatcher,
+        concurrency=concurrency_for(judges, options),
+        progress=options.get("progress", False),
+        sheet=dataset.sheet,
+        whole=dataset.whole,
+    )
+
+
+def _validate(dataset: Dataset, judges: Sequence[BaseJudge]) -> list[str]:
+    """Reads every row, so that a bad one stops the job before it starts. Returns notes on the rest."""
+    needs = {field: judge.name for judge in judges for field in judge.needs}
+    for field, name in needs.items():
+        if not dataset.layout.has(field):
+            raise InputError(
+                f"{dataset.name} has no column for `{field}`, which the rubric {name!r} needs. "
+                f"Add one, or name it with --map {field}=COLUMN."
+            )
+    lacking = Counter[str]()
+    has_checks = False
+    for _, case, run in dataset:
+        has_checks = has_checks or bool(case.contains)
+        if needs and run.completed:
+            evidence = Evidence.of(case, run)
+            lacking.update(field for field in needs if not evidence.has(field))
+    if not judges and not has_checks:
+        raise InputError(
+            f"There is nothing to grade {dataset.name} with. Give a rubric (--rubric correctness; "
+            "`judge rubrics` lists them), checks (--checks FILE), or a `contains` column."
+        )
+    return [f"Rows with no `{field}` cannot be judged: {count:,}." for field, count in lacking.items()]

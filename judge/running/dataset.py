@@ -1,0 +1,66 @@
+"""A file of rows, checked whole before any call is paid for."""
+
+import random
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from judge.core.case import Case
+from judge.core.run import Run
+from judge.files.layout import Survey
+from judge.files.read import Record, Table
+from judge.running.options import RowOptions
+from judge.store.database import Store
+from judge.store.sheets import spool, spooled
+
+
+class Row(NamedTuple):
+    record: Record
+    case: Case
+    run: Run
+
+
+class Dataset:
+    """The rows are spooled into the store, so they can be read any number of times in flat memory."""
+
+    def __init__(
+        self, table: Table, store: Store, options: RowOptions, require: Sequence[str] = ("output",)
+    ) -> None:
+        self.name = table.name
+        self.store = store
+        self._total = 0
+        survey = Survey(table.name)
+        self.sheet, self.digest = spool(store, self._surveyed(table, survey))
+        self.columns = survey.columns
+        self.layout = survey.layout(options.get("map"), options.get("completed", ()), require)
+        self.notes = [*table.notes, *self.layout.notes]
+
+        sample = min(options.get("sample") or self._total, self._total)
+        self._drawn = None
+        if sample < self._total:
+            self._drawn = set(random.Random(options.get("seed", 0)).sample(range(self._total), sample))
+        self._count = min(options.get("limit") or sample, sample)
+        if self._count < self._total:
+            which = f"a sample of {self._count:,}" if self._drawn else f"the first {self._count:,}"
+            self.notes.append(f"Only {which} of {self._total:,} rows.")
+
+    def _surveyed(self, table: Table, survey: Survey) -> Iterator[Record]:
+        for record in table:
+            survey.see(record)
+            self._total += 1
+            yield record
+
+    def __len__(self) -> int:
+        return self._count
+
+    def records(self) -> Iterator[Record]:
+        rows = spooled(self.store, self.sheet)
+        chosen = (Record(*row) for row in rows if self._drawn is None or row[0] in self._drawn)
+        return islice(chosen, self._count)
+
+    def __iter__(self) -> Iterator[Row]:
+        return (Row(record, *self.layout.read(record)) for record in self.records())
+
+    @property
+    def whole(self) -> bool:
+        return self._count == self._total

@@ -1,0 +1,138 @@
+"""Grades many runs at once into one report."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from copy import copy
+from typing import Any, NamedTuple, TypeVar
+
+from judge.core.errors import InputError
+from judge.core.result import Result
+from judge.dispatch.dispatcher import Dispatcher
+from judge.dispatch.spend import require_price
+from judge.judging.base import BaseJudge
+from judge.reports.about import About, JudgeInfo
+from judge.reports.progress import watching
+from judge.reports.report import Report
+from judge.reports.summary import Tally
+from judge.running.options import JobOptions
+from judge.store.database import Store
+from judge.store.results import SavedReport
+
+T = TypeVar("T")
+Judges = BaseJudge | Sequence[BaseJudge] | None
+DEFAULT_CONCURRENCY = 16
+
+
+class Graded(NamedTuple):
+    position: int
+    result: Result
+    cluster: str | None
+
+
+def as_judges(given: Judges) -> list[BaseJudge]:
+    """Each under a name of its own, since verdicts and columns go by name."""
+    listed = [] if given is None else given if isinstance(given, list | tuple) else [given]
+    judges, seen = [], Counter[str]()
+    for judge in listed:
+        if not isinstance(judge, BaseJudge):
+            raise InputError(f"judge must be a Judge or a list of them, not {judge!r}. Use Judge(rubric).")
+        seen[judge.name] += 1
+        if seen[judge.name] > 1:
+            judge = copy(judge)
+            judge.name = f"{judge.name}-{seen[judge.name]}"
+        judges.append(judge)
+    return judges
+
+
+def concurrency_for(judges: Sequence[BaseJudge], options: JobOptions) -> int:
+    models = [model for judge in judges for model in judge.models]
+    if any(model.queued for model in models):
+        return 1
+    return options.get("concurrency") or max(
+        (model.concurrency for model in models), default=DEFAULT_CONCURRENCY
+    )
+
+
+def open_dispatcher(
+    store: Store, judges: Sequence[BaseJudge], options: JobOptions, job: str | None
+) -> Dispatcher:
+    if options.get("max_cost_usd") is not None:
+        for model in (model for judge in judges for model in judge.models):
+            require_price(model)
+    return Dispatcher(
+        store,
+        job=job,
+        cache=options.get("cache", True),
+        max_cost_usd=options.get("max_cost_usd"),
+        concurrency=options.get("concurrency"),
+        rpm=options.get("rpm"),
+        tpm=options.get("tpm"),
+    )
+
+
+def describe(judges: Sequence[BaseJudge], options: JobOptions, **about: Any) -> About:
+    described = []
+    for judge in judges:
+        min_score, source = judge.bar(options.get("min_score"))
+        described.append(
+            JudgeInfo(
+                name=judge.name,
+                model=", ".join(dict.fromkeys(model.name for model in judge.models)),
+                fingerprint=judge.fingerprint,
+                rubric=judge.rubric,
+                min_score=min_score,
+                min_score_from=source,
+            )
+        )
+    notes = [*about.pop("notes", []), *(note for judge in judges for note in judge.notes)]
+    return About(name=options.get("name"), note=options.get("note"), judges=described, notes=notes, **about)
+
+
+async def in_pool(items: Iterable[T], work: Callable[[T], Awaitable[None]], size: int) -> None:
+    """Each worker takes the next item as it finishes one, so a slow item holds up no other."""
+    remaining = iter(items)
+
+    async def worker() -> None:
+        for item in remaining:
+            await work(item)
+
+    try:
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(size):
+                workers.create_task(worker())
+    except BaseExceptionGroup as errors:
+        raise errors.exceptions[0] from errors.exceptions[0].__cause__
+
+
+async def run_job(
+    items: Iterable[T],
+    grade_one: Callable[[T], Awaitable[Graded]],
+    about: About,
+    dispatcher: Dispatcher,
+    *,
+    concurrency: int,
+    progress: bool,
+    sheet: int | None = None,
+    whole: bool = True,
+) -> Report:
+    """`whole` is False for a trial on some of the rows, whose spend still counts towards the job's cap."""
+    store = dispatcher.store
+    saved = SavedReport.create(store, about.name, about.model_dump_json(), sheet)
+    tally = Tally(about)
+
+    async def work(item: T) -> None:
+        position, result, cluster = await grade_one(item)
+        saved.add(position, result, cluster)
+        tally.add(result)
+        await store.committed()
+
+    async with dispatcher, watching(about, tally, dispatcher.account, store.path, shown=progress):
+        await in_pool(items, work, min(concurrency, about.planned))
+    summary = tally.summary(
+        saved.clusters(), spent_usd=dispatcher.account.spent_usd, reused=dispatcher.reused
+    )
+    if whole and not tally.worth_resuming:
+        dispatcher.account.close()
+    saved.finish(summary.model_dump_json())
+    return Report(saved)

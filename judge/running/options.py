@@ -1,0 +1,66 @@
+"""The keyword arguments that every job takes."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import Field, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from judge.core.errors import InputError, suggest
+from judge.core.spec import OneOrMany, Share, explain
+
+Count = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class JobOptions(TypedDict, total=False):
+    store: str | Path | None
+    """Where calls and results are saved. Without it they stay in memory."""
+    cache: bool
+    """False asks the model afresh."""
+    concurrency: Annotated[int, Field(ge=1, le=10_000)] | None
+    max_cost_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None
+    rpm: Positive | None
+    tpm: Positive | None
+    min_score: Share | None
+    name: str | None
+    note: str | None
+    progress: bool
+    """Shows notes and a progress bar on stderr."""
+
+
+class RowOptions(TypedDict, total=False):
+    map: Mapping[str, str] | None
+    """The column for each field that is not found by its name."""
+    completed: OneOrMany[str]
+    """The values of the status column that mean that a run completed."""
+    encoding: str
+    limit: Count | None
+    """Only the first rows."""
+    sample: Count | None
+    """Only this many rows, drawn with `seed`."""
+    seed: int
+
+
+class BatchOptions(JobOptions, RowOptions, total=False):
+    pass
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def checked(kind: type, options: Mapping[str, Any], **shares: float | None) -> Any:
+    """`options` as a `kind`. `shares` are further arguments that must lie from 0 to 1."""
+    known: Sequence[str] = list(get_type_hints(kind))
+    for name in options:
+        if name not in known:
+            raise InputError(f"There is no option {name!r}. {suggest(name, known)}")
+    try:
+        _adapter(dict[str, Share | None]).validate_python(shares)
+        return _adapter(kind).validate_python(options)
+    except ValidationError as error:
+        raise InputError(explain(error)) from None

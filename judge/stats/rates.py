@@ -1,0 +1,56 @@
+"""Shares of rows, their intervals, and gates on them."""
+
+from collections.abc import Iterable
+from math import sqrt
+from statistics import NormalDist
+from typing import Literal
+
+from judge.stats.figure import Figure
+
+Z = NormalDist().inv_cdf(0.975)
+
+Gate = Literal["passed", "failed", "inconclusive"]
+
+
+def wilson(hits: float, count: int) -> Figure:
+    """For independent rows. Written out, since importing scipy takes longer than most jobs' start-up."""
+    if not count:
+        return Figure(value=None, why="no rows")
+    rate = hits / count
+    centre = (hits + Z**2 / 2) / (count + Z**2)
+    half = Z * sqrt(count * rate * (1 - rate) + Z**2 / 4) / (count + Z**2)
+    return Figure(value=rate, low=centre - half if hits else 0, high=centre + half if rate < 1 else 1)
+
+
+def clustered_rate(groups: Iterable[tuple[float, int]]) -> Figure:
+    """The share over groups of (hits, rows), whose rows may be alike. It reads them once, in flat memory."""
+    size = count = 0
+    hits = hits_squared = cross = count_squared = 0.0
+    for group_hits, group_count in groups:
+        size += 1
+        hits += group_hits
+        count += group_count
+        hits_squared += group_hits**2
+        cross += group_hits * group_count
+        count_squared += group_count**2
+    if size == count:
+        return wilson(hits, count)
+    rate = hits / count
+    if size < 2:
+        return Figure(value=rate, why="all rows are in one group")
+    spread = hits_squared - 2 * rate * cross + rate**2 * count_squared
+    if spread < 1e-9 * max(hits_squared, 1):
+        # Groups that all agree do not make the rate certain.
+        return wilson(rate * size, size).model_copy(update={"value": rate})
+
+    from scipy.special import stdtrit
+
+    half = float(stdtrit(size - 1, 0.975)) * sqrt(size / (size - 1) * spread) / count
+    return Figure(value=rate, low=max(rate - half, 0), high=min(rate + half, 1))
+
+
+def gate(passed: int, unknown: int, count: int, bar: float) -> Gate:
+    """Whether a share meets the bar, however the unknown rows turn out. Zero rows never pass."""
+    if not count or (passed + unknown) / count < bar:
+        return "failed"
+    return "passed" if passed / count >= bar else "inconclusive"

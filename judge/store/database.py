@@ -1,0 +1,140 @@
+"""The SQLite file: its schema, its version, and how writes reach it."""
+
+import asyncio
+import sqlite3
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
+
+from judge.core.errors import FatalError, InputError
+
+DEFAULT_PATH = Path(".judge/judge.db")
+APPLICATION_ID = 0x4A554447  # "JUDG"
+BUSY_SECONDS = 60
+PAGE_ROWS = 256
+
+# One entry per version. A store is brought up to date by the entries that it lacks.
+MIGRATIONS = [
+    """
+    CREATE TABLE prompts (id TEXT PRIMARY KEY, message TEXT NOT NULL);
+    CREATE TABLE calls (
+        key TEXT NOT NULL UNIQUE, created REAL NOT NULL, model TEXT NOT NULL, prompt TEXT,
+        messages TEXT NOT NULL, attempts TEXT NOT NULL, valid INTEGER NOT NULL
+    );
+    CREATE TABLE spend (job TEXT PRIMARY KEY, usd REAL NOT NULL);
+    CREATE TABLE sheets (id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL NOT NULL, digest TEXT);
+    CREATE TABLE records (
+        sheet INTEGER NOT NULL, position INTEGER NOT NULL, place TEXT NOT NULL, cells TEXT NOT NULL,
+        UNIQUE (sheet, position)
+    );
+    CREATE TABLE reports (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, sheet INTEGER, about TEXT NOT NULL, summary TEXT
+    );
+    CREATE TABLE results (
+        report INTEGER NOT NULL, position INTEGER NOT NULL, name TEXT NOT NULL, cluster TEXT,
+        status TEXT NOT NULL, score REAL, result TEXT NOT NULL,
+        UNIQUE (report, position)
+    )
+    """,
+]
+
+
+class Store:
+    """A file that several processes can share, or memory when there is no path."""
+
+    def __init__(self, path: str | Path | None = None, *, create: bool = True) -> None:
+        self.path = None if path is None or path == ":memory:" else Path(path)
+        self._pending: dict[str, list[Sequence[Any]]] = {}
+        if self.path and not create and not self.path.exists():
+            raise InputError(f"There is no store at {self.path}. Score something first, or give --store.")
+        try:
+            if self.path:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+            # A sync call inside a running loop works in a thread, and hands its Report back.
+            self._db = sqlite3.connect(
+                self.path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            self.close = weakref.finalize(self, self._db.close)
+            self._prepare()
+        except (sqlite3.Error, OSError) as error:
+            raise InputError(f"Cannot open the store {self.path}: {error}. Give another --store.") from None
+
+    def _prepare(self) -> None:
+        if self._version() < len(MIGRATIONS):
+            with self.transaction():
+                for migration in MIGRATIONS[self._version() :]:
+                    for statement in migration.split(";"):
+                        self._db.execute(statement)
+                self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self._db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        # SQLite does not wait for another process here, as it does elsewhere.
+        locked = retry_if_exception(lambda error: "locked" in str(error))
+        patiently = Retrying(retry=locked, stop=stop_after_delay(10), wait=wait_random(0, 0.05), reraise=True)
+        patiently(self._db.execute, "PRAGMA journal_mode = WAL")
+        # With WAL this survives a killed process, without a sync for each commit.
+        self._db.execute("PRAGMA synchronous = NORMAL")
+
+    def _version(self) -> int:
+        owner, version, tables = self._db.execute(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if tables and owner != APPLICATION_ID:
+            raise InputError(f"{self.path} is another program's database. Give another --store.")
+        if version > len(MIGRATIONS):
+            raise InputError(f"{self.path} was written by a newer release. Upgrade, or give another --store.")
+        return int(version)
+
+    def query(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        try:
+            return self._db.execute(sql, values)
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def pages(self, sql: str, *values: Any) -> Iterator[Any]:
+        """The rows of a query that selects a position first, and ends in `position > ?`.
+
+        A cursor left open would stop the write-ahead log from being folded back in.
+        """
+        last = -1
+        while rows := self.query(f"{sql} ORDER BY 1 LIMIT {PAGE_ROWS}", *values, last).fetchall():
+            yield from rows
+            last = rows[-1][0]
+
+    def write(self, sql: str, *values: Any) -> None:
+        """Queues a write for the next commit."""
+        self._pending.setdefault(sql, []).append(values)
+
+    def commit(self) -> None:
+        if self._pending:
+            self.write_now(self._pending.items())
+            self._pending.clear()
+
+    async def committed(self) -> None:
+        """Commits, after the other rows that are ready have added their writes to the same transaction."""
+        await asyncio.sleep(0)
+        self.commit()
+
+    def write_now(self, writes: Iterable[tuple[str, Iterable[Sequence[Any]]]]) -> None:
+        with self.transaction():
+            for sql, rows in writes:
+                self._db.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def _failure(self, error: sqlite3.Error) -> FatalError:
+        return FatalError(
+            f"Cannot use the store {self.path or 'in memory'}: {error}. What it has saved is kept: "
+            "free some disk space or mend its permissions, then run the same command again."
+        )

@@ -1,0 +1,105 @@
+"""Reports and their results."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from judge.core.errors import InputError
+from judge.core.result import Result
+from judge.store.database import Store
+
+
+@dataclass(frozen=True)
+class SavedReport:
+    store: Store
+    id: int
+
+    @classmethod
+    def create(cls, store: Store, name: str | None, about: str, sheet: int | None = None) -> "SavedReport":
+        added = store.query("INSERT INTO reports (name, sheet, about) VALUES (?, ?, ?)", name, sheet, about)
+        assert added.lastrowid is not None
+        return cls(store, added.lastrowid)
+
+    @classmethod
+    def newest_first(cls, store: Store) -> list["SavedReport"]:
+        return [cls(store, id) for (id,) in store.query("SELECT id FROM reports ORDER BY id DESC")]
+
+    @classmethod
+    def find(cls, store: Store, reference: str) -> "SavedReport":
+        """By id, else the newest of that name; `last` is the newest of all."""
+        found = store.query(
+            "SELECT id FROM reports WHERE CAST(id AS TEXT) = ?1 OR name = ?1 OR ?1 = 'last'"
+            " ORDER BY CAST(id AS TEXT) = ?1 DESC, id DESC LIMIT 1",
+            reference,
+        ).fetchone()
+        if found is None:
+            raise InputError(f"There is no report {reference!r} in {store.path}. `judge reports` lists them.")
+        return cls(store, found[0])
+
+    def heading(self) -> tuple[str, str | None]:
+        """What the report is about, and its summary once the job has ended, both as JSON."""
+        about, summary = self.store.query(
+            "SELECT about, summary FROM reports WHERE id = ?", self.id
+        ).fetchone()
+        return about, summary
+
+    def add(self, position: int, result: Result, cluster: str | None) -> None:
+        """`cluster` names the results that are alike, and so count as one for an interval."""
+        scores = [verdict.score for verdict in result.verdicts.values() if verdict.score is not None]
+        self.store.write(
+            "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?)",
+            *(self.id, position, result.name, cluster, result.status, min(scores, default=None)),
+            result.to_json(),
+        )
+
+    def finish(self, summary: str) -> None:
+        self.store.write("UPDATE reports SET summary = ? WHERE id = ?", summary, self.id)
+        self.store.commit()
+
+    def count(self) -> int:
+        return int(self.store.query("SELECT count(*) FROM results WHERE report = ?", self.id).fetchone()[0])
+
+    def results(self) -> Iterator[Result]:
+        rows = self.store.pages(
+            "SELECT position, result FROM results WHERE report = ? AND position > ?", self.id
+        )
+        return (_result(text) for _, text in rows)
+
+    def rows(self) -> Iterator[tuple[dict[str, Any], Result]]:
+        """Each result with the cells of the row that it came from, if it came from one."""
+        rows = self.store.pages(
+            "SELECT results.position, cells, result FROM results LEFT JOIN records"
+            " ON sheet = (SELECT sheet FROM reports WHERE id = ?1) AND records.position = results.position"
+            " WHERE report = ?1 AND results.position > ?2",
+            self.id,
+        )
+        return ((json.loads(cells or "{}"), _result(text)) for _, cells, text in rows)
+
+    def slice(self, start: int, count: int) -> list[Result]:
+        return self._select("ORDER BY position LIMIT ? OFFSET ?", count, start)
+
+    def named(self, name: str) -> list[Result]:
+        return self._select("AND name = ? ORDER BY position", name)
+
+    def lowest(self, count: int) -> list[Result]:
+        """The results that did not pass, worst first, and then the passes with the lowest scores."""
+        order = "status = 'passed', status = 'unscored', coalesce(score, 1), position"
+        return self._select(f"AND (status != 'passed' OR score < 1) ORDER BY {order} LIMIT ?", count)
+
+    def clusters(self) -> Iterator[tuple[int, int]]:
+        """The passes and the decided rows of each cluster. A row with none is its own."""
+        decided = "FROM results WHERE report = ?1 AND status != 'unscored' AND cluster IS"
+        yield from self.store.query(
+            f"SELECT status = 'passed', 1 {decided} NULL"
+            f" UNION ALL SELECT sum(status = 'passed'), count(*) {decided} NOT NULL GROUP BY cluster",
+            self.id,
+        )
+
+    def _select(self, clauses: str, *values: Any) -> list[Result]:
+        rows = self.store.query(f"SELECT result FROM results WHERE report = ? {clauses}", self.id, *values)
+        return [_result(text) for (text,) in rows]
+
+
+def _result(text: str) -> Result:
+    return Result.model_validate(json.loads(text))

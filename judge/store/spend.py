@@ -1,0 +1,19 @@
+"""What each unfinished job has been charged, so that its cap holds across resumes and processes."""
+
+from judge.store.database import Store
+
+
+def reserve(store: Store, job: str, usd: float, cap: float) -> bool:
+    """Charges `usd` at once if the job stays within its cap."""
+    with store.transaction():
+        store.query("INSERT OR IGNORE INTO spend VALUES (?, 0)", job)
+        sql = "UPDATE spend SET usd = usd + ?1 WHERE job = ?2 AND usd + ?1 <= ?3"
+        return store.query(sql, usd, job, cap).rowcount > 0
+
+
+def charge(store: Store, job: str, usd: float) -> None:
+    store.write("INSERT INTO spend VALUES (?1, ?2) ON CONFLICT (job) DO UPDATE SET usd = usd + ?2", job, usd)
+
+
+def close_account(store: Store, job: str) -> None:
+    store.write("DELETE FROM spend WHERE job = ?", job)
