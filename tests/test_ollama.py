@@ -1,8 +1,10 @@
 """Both routes against a real server. The model's scores mean nothing, so only their form is checked."""
 
 import json
+from pathlib import Path
 
 import pytest
+from support import cli, read_csv, write_jsonl
 from test_backends import ask
 
 from judge import FatalError
@@ -55,3 +57,20 @@ def test_a_reply_at_the_output_limit_is_cut_off(ollama, route):
 def test_a_model_that_the_server_lacks_is_fatal(ollama, route):
     with pytest.raises(FatalError, match="Check the model's name"):
         ask(model_at(*address(ollama, route, "absent")), MESSAGES, SCHEMA)
+
+
+@every_route
+def test_judge_score_grades_a_file(ollama, route):
+    name, api_base, via = address(ollama, route)
+    write_jsonl("in.jsonl", [{"input": "What is 2+2?", "output": answer} for answer in ("4", "A fish.")])
+    Path("right.yaml").write_text(
+        "name: right\ncriteria:\n- {name: right, question: 'Is the answer right?'}\n"
+    )
+    flags = ["--model", name, "--api-base", api_base, "--via", via, "--set", "temperature=0"]
+    flags += ["--set", "max_tokens=400", "--timeout", 600, "--concurrency", 1, "--out", "out.csv"]
+
+    result = cli("score", "in.jsonl", "--rubric", "right.yaml", *flags)
+
+    assert result.exit_code == 0, result.output
+    assert [float(row["judge_score"]) in (0, 1) for row in read_csv("out.csv")] == [True, True]
+    assert all(row["judge_reason"] for row in read_csv("out.csv"))
