@@ -1,0 +1,155 @@
+"""The results of pydantic-ai, LangGraph and blackgeorge. Each reader gives None for any other value."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from judge.agents.chats import field, is_chat, read_messages, unfinished
+from judge.agents.trace import UNFINISHED, plain
+from judge.core.chat import read_chat, read_step
+from judge.core.errors import InputError
+from judge.core.evidence import as_text
+from judge.core.run import Message, Run, Step, Usage
+
+OUTPUT_TOOL = "final_result"
+"""How the names of pydantic-ai's tools for a structured reply start. They are no steps."""
+
+_ROLES = {"system-prompt": "system", "user-prompt": "user", "text": "assistant"}
+
+
+def pydantic_ai(result: Any) -> Run | None:
+    if not _has(result, "new_messages", "all_messages", "usage"):
+        return None
+    if not hasattr(result, "output"):
+        raise InputError("The agent returned a stream. Return the result of `agent.run` or `agent.run_sync`.")
+    new = [part for message in result.new_messages() for part in message.parts]
+    every = [part for message in result.all_messages() for part in message.parts]
+    used = result.usage() if callable(result.usage) else result.usage  # a method before version 2
+    cost = getattr(used, "cost", None)
+    output_tool = getattr(result, "_output_tool_name", None)
+    steps = _pydantic_ai_steps(every, len(every) - len(new))
+    run = Run(
+        steps=[step for step in steps if step.name != output_tool and not step.name.startswith(OUTPUT_TOOL)],
+        messages=read_chat(_pydantic_ai_chat(new))[1].messages,
+        usage=Usage(
+            input_tokens=used.input_tokens,
+            output_tokens=used.output_tokens,
+            cached_tokens=used.cache_read_tokens,
+        ),
+        cost_usd=None if cost is None else float(cost),
+    )
+    if _has(result.output, "approvals", "calls"):
+        waiting = [call.tool_name for call in (*result.output.approvals, *result.output.calls)]
+        return _paused(run, ", ".join(waiting))
+    return _with_reply(run, result.output)
+
+
+def _is_result(part: Any) -> bool:
+    return part.part_kind.endswith(("tool-return", "retry-prompt")) and bool(part.tool_name)
+
+
+def _pydantic_ai_steps(parts: list[Any], first_new: int) -> list[Step]:
+    """A call from before a pause belongs to the run that carried it out."""
+    steps: dict[int, Step] = {}
+    latest: dict[str, int] = {}
+    for at, part in enumerate(parts):
+        if part.part_kind.endswith("tool-call"):
+            latest[part.tool_call_id] = at
+            if at >= first_new:
+                steps[at] = unfinished(_pydantic_ai_call(part))
+        elif at >= first_new and _is_result(part) and part.tool_call_id in latest:
+            made, content = latest[part.tool_call_id], plain(part.content)
+            ending = (
+                {"error": as_text(content) or "The tool failed."} if _failed(part) else {"result": content}
+            )
+            steps[made] = _pydantic_ai_call(parts[made]).model_copy(update=ending)
+    return [steps[at] for at in sorted(steps)]
+
+
+def _pydantic_ai_call(part: Any) -> Step:
+    return read_step({"name": part.tool_name, "args": plain(part.args) or {}})
+
+
+def _failed(part: Any) -> bool:
+    return bool(part.part_kind == "retry-prompt" or getattr(part, "outcome", "success") != "success")
+
+
+def _pydantic_ai_chat(parts: Iterable[Any]) -> Iterator[Message]:
+    for part in parts:
+        if part.part_kind in _ROLES:
+            content = part.content if isinstance(part.content, list | tuple) else [part.content]
+            said = [item if isinstance(item, str) else f"[{field(item, 'kind')}]" for item in content]
+            yield {"role": _ROLES[part.part_kind], "content": said}
+        elif part.part_kind.endswith("tool-call"):
+            call = {"id": part.tool_call_id, "name": part.tool_name, "args": plain(part.args) or {}}
+            yield {"role": "assistant", "tool_calls": [call]}
+        elif _is_result(part):
+            result = {"content": as_text(plain(part.content)), "is_error": _failed(part)}
+            yield {"role": "tool", "tool_call_id": part.tool_call_id, **result}
+
+
+def langgraph(result: Any, given: str | list[Message] | None) -> Run | None:
+    """What `invoke` returns in either of its versions, or what `get_state` does."""
+    if _has(result, "interrupts", "value"):
+        state, interrupts, waiting = result.value, result.interrupts, ()
+    elif _has(result, "interrupts", "values", "next"):
+        state, interrupts, waiting = result.values, result.interrupts, result.next
+    elif isinstance(result, Mapping) and ("__interrupt__" in result or is_chat(result.get("messages"))):
+        state, interrupts, waiting = result, result.get("__interrupt__") or (), ()
+    else:
+        return None
+    messages = state if is_chat(state) else field(state, "messages")
+    if is_chat(messages):
+        run = read_messages(messages, given)
+        # A breakpoint before the tools leaves no interrupt in the state, only calls with no result.
+        waiting = waiting or [field(call, "name") for call in field(messages[-1], "tool_calls") or ()]
+        if (reply := field(state, "structured_response")) is not None:
+            run = _with_reply(run, reply)
+        elif isinstance(state, Mapping):
+            rest = {key: value for key, value in state.items() if key not in ("messages", "__interrupt__")}
+            run = run.model_copy(update={"data": plain(rest) or None})
+    else:
+        run = Run() if interrupts else _with_reply(Run(), plain(state))
+    asks = [as_text(plain(field(interrupt, "value"))) for interrupt in interrupts] or waiting
+    return _paused(run, ", ".join(asks)) if asks else run
+
+
+def blackgeorge(report: Any) -> Run | None:
+    if not _has(report, "run_id", "status", "pending_action", "tool_calls", "metrics"):
+        return None
+    used = report.metrics.get("usage")
+    run = Run(
+        output=report.content or "",
+        status=report.status,
+        steps=[_blackgeorge_step(call) for call in report.tool_calls],
+        messages=read_chat(report.messages)[1].messages,
+        usage=Usage(input_tokens=used.get("prompt_tokens", 0), output_tokens=used.get("completion_tokens", 0))
+        if used
+        else None,
+        cost_usd=report.metrics.get("cost_usd") or None,  # it gives 0 for a model with no known price
+        # A completed report can list errors that the run got over.
+        error=None if report.status == "completed" else "; ".join(report.errors) or None,
+    )
+    run = run if report.data is None else _with_reply(run, report.data)
+    return _paused(run, field(report.pending_action, "prompt") or "input") if run.status == "paused" else run
+
+
+def _blackgeorge_step(call: Any) -> Step:
+    outcome = call.result
+    error = call.error or field(outcome, "error") or (UNFINISHED if outcome is None else None)
+    data = field(outcome, "data")
+    result = plain(field(outcome, "content") if data is None else data)
+    return Step(name=call.name, args=plain(call.arguments), result=None if error else result, error=error)
+
+
+def _has(value: Any, *names: str) -> bool:
+    return all(hasattr(value, name) for name in names)
+
+
+def _with_reply(run: Run, reply: Any) -> Run:
+    if reply is None or isinstance(reply, str):
+        return run.model_copy(update={"output": reply or ""})
+    return run.model_copy(update={"output": as_text(plain(reply)), "data": reply})
+
+
+def _paused(run: Run, waiting_for: str) -> Run:
+    return run.model_copy(update={"status": "paused", "error": f"The agent paused for: {waiting_for}"})

@@ -1,0 +1,207 @@
+"""A Run from OpenTelemetry spans that follow the GenAI semantic conventions."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from judge.agents.chats import field, unfinished
+from judge.agents.libraries import OUTPUT_TOOL
+from judge.agents.trace import UNFINISHED, plain
+from judge.core.chat import read_chat, read_step
+from judge.core.errors import InputError
+from judge.core.evidence import as_text
+from judge.core.run import Message, Run, Step, Usage
+
+_MODEL_CALLS = ("chat", "text_completion", "generate_content")
+_AGENT_CALLS = ("invoke_agent", "invoke_workflow")
+_NO_REPLY = "The spans hold no reply. Turn on the capture of message content in the instrumentation."
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    id: object
+    parent: object
+    start: int
+    end: int
+    attributes: Mapping[str, Any]
+    error: str | None
+
+    @property
+    def operation(self) -> Any:
+        return self.attributes.get("gen_ai.operation.name")
+
+    def parsed(self, name: str) -> Any:
+        """Structured values come as JSON text from SDKs whose attributes must be flat."""
+        value = self.attributes.get(name)
+        try:
+            return json.loads(value) if isinstance(value, str) else plain(value)
+        except (ValueError, RecursionError):
+            return value
+
+    def messages(self, side: str) -> list[Any]:
+        messages = self.parsed(f"gen_ai.{side}.messages") or []
+        if not isinstance(messages, list):
+            raise InputError(
+                f"A span's gen_ai.{side}.messages is not a JSON list. If it was cut short, raise "
+                "OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT."
+            )
+        return messages[:1] if side == "output" else messages  # further outputs are other candidates
+
+    def parts(self, side: str, kind: str) -> list[Any]:
+        every = (part for message in self.messages(side) for part in message.get("parts") or ())
+        return [part for part in every if part.get("type") == kind]
+
+
+def read(value: Any) -> Run | None:
+    """The SDK's finished spans, or an OTLP JSON export or its spans. None for any other value."""
+    try:
+        spans = sorted(_spans(value), key=lambda span: span.start)
+        return _run(spans) if spans else None
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"The spans cannot be read: {error}") from None
+
+
+def _spans(value: Any) -> Iterator[_Span]:
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if hasattr(item, "get_span_context"):
+            yield _from_sdk(item)
+        elif isinstance(item, Mapping) and "resourceSpans" in item:
+            scopes = (scope for group in item["resourceSpans"] for scope in group.get("scopeSpans", ()))
+            yield from (_from_otlp(span) for scope in scopes for span in scope.get("spans", ()))
+        elif isinstance(item, Mapping) and "spanId" in item and "startTimeUnixNano" in item:
+            yield _from_otlp(item)
+
+
+def _from_sdk(span: Any) -> _Span:
+    attributes = span.attributes or {}
+    error = _error(span.status.status_code.name == "ERROR", span.status.description, attributes)
+    start, parent = span.start_time or 0, span.parent and span.parent.span_id
+    return _Span(span.context.span_id, parent, start, span.end_time or start, attributes, error)
+
+
+def _from_otlp(span: Mapping[str, Any]) -> _Span:
+    attributes, status = _unwrapped({"kvlistValue": {"values": span.get("attributes")}}), span.get("status")
+    error = _error(field(status, "code") in (2, "STATUS_CODE_ERROR"), field(status, "message"), attributes)
+    start, end = (int(span.get(f"{edge}TimeUnixNano", 0)) for edge in ("start", "end"))
+    return _Span(span["spanId"], span.get("parentSpanId"), start, end, attributes, error)
+
+
+def _unwrapped(value: Mapping[str, Any]) -> Any:
+    """An OTLP AnyValue."""
+    kind, inner = next(iter(value.items()), ("", None))
+    if kind == "kvlistValue":
+        return {pair["key"]: _unwrapped(pair.get("value", {})) for pair in field(inner, "values") or ()}
+    if kind == "arrayValue":
+        return [_unwrapped(item) for item in field(inner, "values") or ()]
+    return int(inner or 0) if kind == "intValue" else inner
+
+
+def _error(failed: bool, description: str | None, attributes: Mapping[str, Any]) -> str | None:
+    kind = attributes.get("error.type")
+    return str(description or kind or "The span ended in an error.") if failed or kind else None
+
+
+def _run(spans: list[_Span]) -> Run:
+    if not any(span.operation for span in spans):
+        raise InputError("none has gen_ai.operation.name, which the GenAI conventions require.")
+    agents = [span for span in spans if span.operation in _AGENT_CALLS]
+    models = [span for span in spans if span.operation in _MODEL_CALLS]
+    # A framework and its client may both trace one call.
+    wrappers = {span.parent for span in models}
+    models = [span for span in models if span.id not in wrappers] or models
+    last = [max(group, key=lambda span: span.end) for group in (agents, models) if group]
+    reply = next((text for span in last if (text := _reply(span)) is not None), None)
+    ids = {span.id for span in spans}
+    outermost = [span for span in spans if span.parent not in ids and not span.operation]
+    error = next((span.error for span in (*last[:1], *outermost) if span.error), None)
+    steps = _steps(spans, models)
+    if agents and OUTPUT_TOOL in last[0].attributes:
+        steps = [step for step in steps if not step.name.startswith(OUTPUT_TOOL)]
+    if not error and reply is None:
+        error = UNFINISHED if any(span.messages("output") for span in last) else _NO_REPLY
+    return Run(
+        output=reply or "",
+        status="error" if error else "completed",
+        error=error,
+        # With no content and no agent's span, tools may have run untraced.
+        steps=steps if steps or agents or reply is not None else None,
+        messages=read_chat(_chat(last[-1]))[1].messages or None if last else None,
+        usage=_usage(models) or _usage(last[:1]),
+        cost_usd=_cost(models),
+        seconds=max(max(span.end for span in spans) - spans[0].start, 0) / 1e9,
+    )
+
+
+def _reply(span: _Span) -> str | None:
+    """None where content was not captured, or the model's last word was a tool call."""
+    if OUTPUT_TOOL in span.attributes:
+        return as_text(span.attributes[OUTPUT_TOOL])
+    if not span.messages("output") or (span.operation in _MODEL_CALLS and span.parts("output", "tool_call")):
+        return None
+    return "\n".join(part.get("content", "") for part in span.parts("output", "text"))
+
+
+def _steps(spans: list[_Span], models: list[_Span]) -> list[Step]:
+    """Calls that the model asked for, whether or not they ran, and calls that ran unasked."""
+    steps: list[Step] = []
+    waiting: dict[int, Any] = {}
+    innermost = {span.id for span in models}
+
+    def claim(call_id: Any, name: str | None = None) -> int | None:
+        by_id = (at for at, asked in waiting.items() if call_id and asked == call_id)
+        by_name = (at for at, asked in waiting.items() if not (call_id and asked) and steps[at].name == name)
+        at = next(by_id, next(by_name, None))
+        if at is not None:
+            del waiting[at]
+        return at
+
+    for span in spans:
+        if span.id in innermost:
+            for part in reversed(span.parts("input", "tool_call_response")):
+                if (at := claim(part.get("id"))) is not None:
+                    steps[at] = read_step({"name": steps[at].name, "args": steps[at].args, **_result(part)})
+            for part in span.parts("output", "tool_call"):
+                waiting[len(steps)] = part.get("id")
+                steps.append(unfinished(read_step(part)))
+        elif span.operation == "execute_tool":
+            call = {key: span.parsed(f"gen_ai.tool.call.{key}") for key in ("arguments", "result")}
+            ran = read_step({"name": span.attributes.get("gen_ai.tool.name"), "error": span.error, **call})
+            if (at := claim(span.attributes.get("gen_ai.tool.call.id"), ran.name)) is None:
+                steps.append(ran)
+            else:
+                steps[at] = ran.model_copy(update={"args": ran.args or steps[at].args})
+    return steps
+
+
+def _result(part: Mapping[str, Any]) -> dict[str, Any]:
+    return {"result": part.get("response", part.get("result"))}  # the conventions have used both
+
+
+def _chat(span: _Span) -> Iterator[Message]:
+    for message in (*span.messages("input"), *span.messages("output")):
+        blocks = []
+        for part in message.get("parts") or ():
+            if part.get("type") == "text":
+                blocks.append({"type": "text", "text": part.get("content")})
+            elif part.get("type") == "tool_call":
+                blocks.append({**part, "type": "tool_use"})
+            elif part.get("type") == "tool_call_response":
+                content = as_text(_result(part)["result"])
+                blocks.append({"type": "tool_result", "tool_use_id": part.get("id"), "content": content})
+        if blocks:
+            role = message.get("role")
+            yield {"role": role if role in ("system", "assistant") else "user", "content": blocks}
+
+
+def _usage(spans: list[_Span]) -> Usage | None:
+    names = ("input_tokens", "output_tokens", "cache_read.input_tokens")
+    counts = [[span.attributes.get(f"gen_ai.usage.{name}", 0) for span in spans] for name in names]
+    read, written, cached = (sum(map(int, column)) for column in counts)
+    return Usage(input_tokens=read, output_tokens=written, cached_tokens=cached) if read or written else None
+
+
+def _cost(models: list[_Span]) -> float | None:
+    """The conventions have no cost. This attribute is pydantic-ai's."""
+    costs = [span.attributes.get("operation.cost") for span in models]
+    return sum(float(cost or 0) for cost in costs) if costs and None not in costs else None
