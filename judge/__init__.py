@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from judge.core.calibration import Calibration
     from judge.core.case import Case
     from judge.core.errors import FatalError, GateError, InputError, JudgeError
     from judge.core.result import Result
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 # Each name is imported at its first use, so that importing the package does no work.
 _HOMES = {
+    "core.calibration": ["Calibration"],
     "core.case": ["Case"],
     "core.errors": ["FatalError", "GateError", "InputError", "JudgeError"],
     "core.result": ["Result"],
@@ -32,6 +34,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "Calibration",
     "Case",
     "Criterion",
     "FatalError",

@@ -1,6 +1,6 @@
 """The flags that commands share, and the Python arguments that they stand for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -57,6 +57,9 @@ def _price(_: click.Context, __: click.Parameter, given: str | None) -> "Price |
 option = click.option
 store = option("--store", default=".judge/judge.db", show_default=True, metavar="PATH", help="The store.")
 as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+checks = option(
+    "--checks", metavar="FILE", help="What is expected of every row: YAML with a scenario's keys."
+)
 min_pass_rate = option("--min-pass-rate", type=SHARE, metavar="SHARE", help="The share that must pass.")
 
 rubric = together(
@@ -80,7 +83,22 @@ connection = together(
     option("--price", callback=_price, metavar="IN,OUT[,CACHED]", help="Dollars per million tokens."),
     option("--max-call-cost", type=POSITIVE, metavar="USD", help="A cap on one verdict."),
 )
-judge = together(rubric, one_model, connection)
+calibration = option(
+    "--calibration",
+    multiple=True,
+    metavar="FILE|auto|none",
+    help="A saved calibration; repeat it for several judges.  [default: auto, a shipped one if it fits]",
+)
+judge = together(rubric, one_model, calibration, connection)
+labels = together(
+    option("--scale", metavar="LOW-HIGH", help="The labels are grades on this scale, such as 1-5."),
+    option(
+        "--pass-grade",
+        type=float,
+        metavar="GRADE",
+        help="The lowest grade that passes.  [default: the first above the middle]",
+    ),
+)
 job = together(
     option(
         "--min-score", multiple=True, callback=_bars, metavar="[JUDGE=]SCORE", help="The score that passes."
@@ -164,4 +182,34 @@ def judges(flags: Flags) -> list["BaseJudge"]:
             raise InputError(
                 f"--min-score names {name!r}, which is not a rubric here. {suggest(name, names)}"
             )
-    return [Judge(rubric, min_score=bars.get(rubric.name), **judge_arguments(flags)) for rubric in rubrics]
+    made = [Judge(rubric, min_score=bars.get(rubric.name), **judge_arguments(flags)) for rubric in rubrics]
+    return calibrated(made, flags.get("calibration", ()))
+
+
+def calibrated(judges: Sequence["BaseJudge"], choices: Sequence[str]) -> list["BaseJudge"]:
+    """Each file goes to the judge that it was fitted for. `auto` or `none` holds for the other judges."""
+    from judge.core.calibration import Calibration
+
+    words = [choice.lower() for choice in choices if choice.lower() in ("auto", "none")]
+    chosen = dict.fromkeys(range(len(judges)), words[-1]) if words else {}
+    for path in (choice for choice in choices if choice.lower() not in words):
+        if not judges:
+            raise InputError(f"--calibration {path} has no judge to apply to. Give its --rubric too.")
+        saved = Calibration.load(path)
+        # When none fits, the nearest judge is the one to say what changed.
+        likeness = [
+            (
+                judge.parts == saved.parts,
+                judge.parts.get("rubric") == saved.parts.get("rubric"),
+                judge.name == saved.judge,
+            )
+            for judge in judges
+        ]
+        nearest = likeness.index(max(likeness))
+        saved.require_fit(judges[nearest].name, judges[nearest].parts, path)
+        if chosen.get(nearest, "auto") not in ("auto", "none"):
+            raise InputError(
+                f"{chosen[nearest]} and {path} both calibrate {judges[nearest].name!r}. Give one."
+            )
+        chosen[nearest] = path
+    return [judge.with_calibration(chosen[n]) if n in chosen else judge for n, judge in enumerate(judges)]

@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from judge.core.calibration import Calibration, shipped_calibrations
 from judge.core.case import Case
 from judge.core.digest import digest
 from judge.core.errors import InputError
@@ -19,6 +21,8 @@ from judge.models.seam import Model
 from judge.store.database import Store
 
 DEFAULT_MIN_SCORE = 0.7
+CalibrationChoice = Calibration | str | Path | None
+"""A Calibration or its file, "auto" for a shipped one if any fits, or None."""
 
 
 class BaseJudge(ABC):
@@ -32,6 +36,7 @@ class BaseJudge(ABC):
     rubric: Rubric | None = None
     notes: Sequence[str] = ()
     """What a person should be told before relying on it."""
+    calibration: Calibration | None = None
 
     @property
     @abstractmethod
@@ -51,11 +56,37 @@ class BaseJudge(ABC):
         if lacking := [field for field in self.needs if not evidence.has(field)]:
             reason = f"The rubric needs {' and '.join(f'`{field}`' for field in lacking)}, and there is none."
             return Verdict(score=None, error="missing_field", reason=reason)
-        return await self.raw_verdict(evidence, job, sample)
+        verdict = await self.raw_verdict(evidence, job, sample)
+        return self.calibration.apply(verdict, evidence) if self.calibration else verdict
+
+    def with_calibration(self, calibration: CalibrationChoice) -> Self:
+        """A copy with another calibration, or with none."""
+        twin = copy(self)
+        twin._use_calibration(calibration)
+        return twin
+
+    def _use_calibration(self, choice: CalibrationChoice) -> None:
+        """For the end of `__init__`, once `parts` can be worked out."""
+        if choice == "auto":
+            chosen = shipped_calibrations().get(self.fingerprint)
+        elif choice is None or choice == "none":
+            chosen = None
+        elif isinstance(choice, Calibration | str | Path):
+            chosen = choice if isinstance(choice, Calibration) else Calibration.load(choice)
+            chosen.require_fit(self.name, self.parts, "The calibration" if chosen is choice else str(choice))
+        else:
+            raise InputError(f'calibration must be a Calibration, a path, "auto" or None, not {choice!r}.')
+        others = [note for note in self.notes if not (self.calibration and note == str(self.calibration))]
+        self.calibration, self.notes = chosen, [*others, str(chosen)] if chosen else others
 
     def bar(self, of_call: float | None = None) -> tuple[float, str]:
         """The `min_score` for a case that sets none, and where it comes from."""
-        choices = [(self.min_score, "judge"), (of_call, "call"), (DEFAULT_MIN_SCORE, "default")]
+        choices = [
+            (self.min_score, "judge"),
+            (of_call, "call"),
+            (self.calibration.threshold if self.calibration else None, "calibration"),
+            (DEFAULT_MIN_SCORE, "default"),
+        ]
         return next((bar, source) for bar, source in choices if bar is not None)
 
     async def ascore(

@@ -4,20 +4,19 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
-from pathlib import PurePath
 from typing import Any, Literal
 
 from judge.core.case import Case
 from judge.core.digest import digest
 from judge.core.errors import InputError
 from judge.core.evidence import Evidence
-from judge.core.rubric import FILE_SUFFIXES, Rubric, built_in_rubrics
+from judge.core.rubric import Rubric, as_rubric
 from judge.core.run import Message, Run
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import require_price
-from judge.judging.base import BaseJudge, checked_share
+from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.chat import ChatMethod
 from judge.judging.local import LocalMethod, is_measured
 from judge.judging.method import Method, PartlyJudged
@@ -33,7 +32,8 @@ class Judge(BaseJudge):
     """Scores answers from 0.0 to 1.0 against a rubric, with a reason.
 
     `model` is a litellm name, "local" or a model object. `settings`, such as `temperature`, go to the model
-    as they are. `max_call_cost_usd` caps one verdict, retries included.
+    as they are. `max_call_cost_usd` caps one verdict, retries included. `calibration` is a Calibration or
+    its file; "auto" applies a shipped one if it was fitted for this very judge, and None turns that off.
     """
 
     rubric: Rubric
@@ -46,6 +46,7 @@ class Judge(BaseJudge):
         name: str | None = None,
         instructions: str | None = None,
         min_score: float | None = None,
+        calibration: CalibrationChoice = "auto",
         settings: dict[str, Any] | None = None,
         api_base: str | None = None,
         api_key: str | None = None,
@@ -54,7 +55,7 @@ class Judge(BaseJudge):
         price: Price | None = None,
         max_call_cost_usd: float | None = None,
     ) -> None:
-        self.rubric = _as_rubric(rubric)
+        self.rubric = as_rubric(rubric)
         self.name = name or self.rubric.name
         self.needs = self.rubric.needs
         self.instructions = instructions
@@ -76,6 +77,7 @@ class Judge(BaseJudge):
             require_price(self.model)
         method = LocalMethod if isinstance(self.model, Embedded) else ChatMethod
         self._method: Method = method(self.rubric, instructions)
+        self._use_calibration(calibration)
 
     def __repr__(self) -> str:
         return f"Judge({self.name!r}, model={self.model.name!r})"
@@ -130,16 +132,6 @@ class Judge(BaseJudge):
         lead = "The judge's reply could not be used. " if failure.cause == "bad_reply" else ""
         reason = f"{lead}{failure.message}{tries}"
         return Verdict(score=None, error=failure.cause, reason=reason).model_copy(update=paid)
-
-
-def _as_rubric(rubric: Rubric | str) -> Rubric:
-    if isinstance(rubric, Rubric):
-        return rubric
-    text = str(rubric).strip()
-    names_a_file = text.lower().endswith(FILE_SUFFIXES) and (" " not in text or os.path.isfile(text))  # noqa: PTH113
-    if isinstance(rubric, PurePath) or names_a_file or text.lower() in built_in_rubrics():
-        raise InputError(f"A str is rubric text, and {text!r} names a rubric. Use Rubric.load({text!r}).")
-    return Rubric(rubric)
 
 
 def _default_model(rubric: Rubric) -> str:

@@ -1,0 +1,205 @@
+"""A judge's fitted score map and measured error rates, and how they are applied."""
+
+import json
+import math
+import os
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from judge.core.digest import digest
+from judge.core.errors import InputError
+from judge.core.evidence import Evidence
+from judge.core.shipped import shipped
+from judge.core.signals import Marks, check_signal_name, score_signals, signals_of
+from judge.core.spec import Share, Spec, read_text, validated
+from judge.core.verdict import Verdict
+from judge.stats.figure import Figure
+
+DIGITS = 6
+RECORDED = "scores"
+"""The one part of a calibration that was fitted on another tool's scores."""
+Weight = Annotated[float, Field(ge=-1e9, le=1e9, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=0)]
+
+
+class Logistic(Spec):
+    """The chance of a pass is the sigmoid of `intercept` plus each signal times its weight."""
+
+    kind: Literal["logistic"] = "logistic"
+    intercept: Weight
+    weights: dict[str, Weight]
+
+    @model_validator(mode="after")
+    def _known_signals(self) -> Self:
+        for name in self.weights:
+            check_signal_name(name)
+        return self
+
+    def __call__(self, signals: Mapping[str, float]) -> float:
+        odds = self.intercept + sum(weight * signals[name] for name, weight in self.weights.items())
+        return round(0.5 + math.tanh(odds / 2) / 2, DIGITS)
+
+
+class Isotonic(Spec):
+    """Straight lines between `points` of (raw score, chance of a pass), and level beyond the ends."""
+
+    kind: Literal["isotonic"] = "isotonic"
+    points: list[tuple[Share, Share]] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        if any(left[0] >= right[0] or left[1] > right[1] for left, right in pairwise(self.points)):
+            raise ValueError("the points must rise from first to last.")
+        return self
+
+    def __call__(self, signals: Mapping[str, float]) -> float:
+        after = bisect_right(self.points, (signals["score"], 1))
+        (x0, y0), (x1, y1) = self.points[max(after - 1, 0)], self.points[min(after, len(self.points) - 1)]
+        return round(y0 if x0 == x1 else y0 + (y1 - y0) * (signals["score"] - x0) / (x1 - x0), DIGITS)
+
+
+class Counts(Spec):
+    """Verdicts against labels, where a pass is the positive class."""
+
+    tp: Count
+    fn: Count
+    tn: Count
+    fp: Count
+
+    @property
+    def rows(self) -> int:
+        return self.tp + self.fn + self.tn + self.fp
+
+
+class Calibration(Spec):
+    """What `calibrate` fitted for one judge. A calibrated score is the chance that a label would say pass."""
+
+    format: Literal[1] = 1
+    judge: str
+    model: str | None = None
+    fingerprint: str
+    parts: dict[str, str]
+    """A digest of each thing that the fingerprint covers."""
+    source: str = ""
+    """The labelled data that it was fitted on."""
+    map: Annotated[Logistic | Isotonic, Field(discriminator="kind")] | None = None
+    """From the raw score alone. None leaves scores as they are."""
+    fusion: Logistic | None = None
+    """Takes the place of `map` on rows that have every one of its signals."""
+    checks: dict[str, str] = {}
+    """When the fusion uses checks: a digest of each one that was the same on every row."""
+    threshold: Share
+    """The suggested `min_score`, on the calibrated score."""
+    counts: Counts
+    """Out of sample, at `threshold`."""
+    agreement: dict[str, Figure] = {}
+    """Out of sample, at `threshold`."""
+    sample: str = ""
+    """The `row_key`s of a random sample of the rows that it was fitted on."""
+
+    @model_validator(mode="after")
+    def _has_a_plain_map(self) -> Self:
+        if isinstance(self.map, Logistic) and not self.map.weights.keys() <= score_signals(0).keys():
+            raise ValueError("`map` may weigh only `score` and `logit`. Other signals belong in `fusion`.")
+        if self.fusion and not self.map:
+            raise ValueError("`fusion` needs a `map`, for the rows that lack a signal.")
+        return self
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Calibration":
+        fix = "Make one with `judge calibrate --save`."
+        try:
+            data = json.loads(read_text(Path(path).expanduser()))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise InputError(f"{path} is not a calibration: it is not JSON ({error}). {fix}") from None
+        if isinstance(data, dict) and data.get("format", 1) != 1:
+            raise InputError(f"{path} has format {data['format']}, not 1. Upgrade judge to read it.")
+        if not isinstance(data, dict) or "fingerprint" not in data:
+            raise InputError(f"{path} is not a calibration. {fix}")
+        return validated(cls, data, str(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        target = Path(path).expanduser().resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            draft.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+            draft.replace(target)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+    def require_fit(self, judge: str, parts: Mapping[str, str], origin: str) -> None:
+        """Refuses any judge but the one that it was fitted for, and names what changed."""
+        changed = [name for name in {**self.parts, **parts} if self.parts.get(name) != parts.get(name)]
+        if not changed:
+            return
+        if RECORDED in self.parts:
+            cause = f"it was fitted on the recorded scores in the column {self.judge!r}"
+        else:
+            listed = " and ".join(filter(None, [", ".join(changed[:-1]), changed[-1]]))
+            model = f" on {self.model}" if self.model else ""
+            cause = f"it was fitted for {self.judge!r}{model}, and the {listed} changed"
+        raise InputError(
+            f"{origin} does not fit the judge {judge!r}: {cause}. "
+            "Fit a new one with `judge calibrate --save`, or leave it out."
+        )
+
+    def score(self, raw: float, signals: Mapping[str, float] | None = None) -> float:
+        """The calibrated score for a raw one."""
+        known = {**(signals or {}), **score_signals(raw)}
+        if self.fusion and self.fusion.weights.keys() <= known.keys():
+            return self.fusion(known)
+        return self.map(known) if self.map else raw
+
+    def apply(
+        self, verdict: Verdict, evidence: Evidence | None = None, marks: Marks | None = None
+    ) -> Verdict:
+        """An uncalibrated verdict, calibrated. `evidence` and `marks` give the signals for the fusion."""
+        if verdict.missed or (verdict.score is None and not verdict.bounds):
+            return verdict
+        signals = signals_of(verdict, evidence, marks) if self.fusion else {}
+        if verdict.score is None:
+            assert verdict.bounds
+            low, high = sorted(self.score(bound, signals) for bound in verdict.bounds)
+            # A low bound of 0 may stand for a required criterion, which no calibration lifts.
+            return verdict.model_copy(update={"bounds": (low if verdict.bounds[0] else 0.0, high)})
+        update = {"score": self.score(verdict.score, signals), "raw_score": verdict.score}
+        if self.fusion and (lacking := [name for name in self.fusion.weights if name not in signals]):
+            note = (
+                f"Some rows lack what the calibration of {self.judge!r} was fitted with "
+                f"({', '.join(lacking)}). They get its plain map, to which its error rates do not apply."
+            )
+            return verdict.model_copy(update={**update, "notes": [*verdict.notes, note]})
+        return verdict.model_copy(update=update)
+
+    def fitted_among(self, keys: Iterable[str]) -> int:
+        """About how many of the rows that it was fitted on are among these `row_key`s."""
+        sample = set(self.sample.split())
+        return round(self.counts.rows * len(sample.intersection(keys)) / max(len(sample), 1))
+
+    def __str__(self) -> str:
+        kappa = f"; kappa {self.agreement['kappa']} there" if "kappa" in self.agreement else ""
+        meaning = "A score is the chance of a pass" if self.map else "Scores are left as they are"
+        return (
+            f"{self.judge} is calibrated on {self.counts.rows:,} labels from {self.source or 'other data'}"
+            f"{kappa}. {meaning}, and the fitted threshold is {self.threshold:.2f}."
+        )
+
+
+def row_key(evidence: Evidence) -> str:
+    """Names a row by what a judge reads of it, whatever its file, id or label."""
+    read = [evidence.input, evidence.output, evidence.reference, evidence.context]
+    return digest([*read, evidence.steps, evidence.log], 12)
+
+
+@cache
+def shipped_calibrations() -> dict[str, Calibration]:
+    """By the fingerprint of the judge that each was fitted for."""
+    loaded = map(Calibration.load, shipped("calibrations", ".json").values())
+    return {calibration.fingerprint: calibration for calibration in loaded}
