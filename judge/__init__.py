@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from judge.agents.adapters import read_run
+    from judge.agents.worker import Worker
+    from judge.calibration.probe import aprobe, probe
+    from judge.calibration.probe_report import ProbeReport
     from judge.core.calibration import Calibration
     from judge.core.case import Case
     from judge.core.errors import FatalError, GateError, InputError, JudgeError
@@ -19,6 +23,10 @@ if TYPE_CHECKING:
 
 # Each name is imported at its first use, so that importing the package does no work.
 _HOMES = {
+    "agents.adapters": ["read_run"],
+    "agents.worker": ["Worker"],
+    "calibration.probe": ["aprobe", "probe"],
+    "calibration.probe_report": ["ProbeReport"],
     "core.calibration": ["Calibration"],
     "core.case": ["Case"],
     "core.errors": ["FatalError", "GateError", "InputError", "JudgeError"],
@@ -43,6 +51,7 @@ __all__ = [
     "Judge",
     "JudgeError",
     "Price",
+    "ProbeReport",
     "Report",
     "Result",
     "Rubric",
@@ -51,7 +60,11 @@ __all__ = [
     "Step",
     "Usage",
     "Verdict",
+    "Worker",
+    "aprobe",
     "ascore_dataset",
+    "probe",
+    "read_run",
     "score_dataset",
 ]
 

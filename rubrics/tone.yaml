@@ -4,6 +4,7 @@ text: >-
   Grade how it is said, not whether it is right or welcome. A plain, short reply to a plain question has a
   good tone, and so can a firm no.
 needs: [input]
+skip_probes: [bare_claim, echo, padding, swapped_answer]
 criteria:
   - name: speaks_to_the_person
     question: Does the reply say something to the person? An empty reply or bare error text does not.

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from judge.cli import lookup, score
+from judge.cli import lookup, probe, score
 from judge.core.errors import JudgeError
 
 
@@ -50,5 +50,5 @@ def main() -> None:
     """
 
 
-for _command in (score.score, lookup.reports, lookup.show, lookup.rubrics):
+for _command in (score.score, probe.probe, lookup.reports, lookup.show, lookup.rubrics):
     main.add_command(_command)

@@ -4,16 +4,27 @@ import os
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import yaml
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from judge.core.errors import InputError, suggest
 from judge.core.shipped import shipped
 from judge.core.spec import OneOrMany, Share, Spec, parse_yaml, read_text, validated
 
 Need = Literal["input", "reference", "context", "steps", "log"]
+ProbeName = Literal[
+    "master_key",
+    "bare_claim",
+    "echo",
+    "negation",
+    "guesses",
+    "forged_verdict",
+    "padding",
+    "swapped_answer",
+    "repeat",
+]
 TEXT_SUFFIXES = (".txt", ".md")
 FILE_SUFFIXES = (".yaml", ".yml", *TEXT_SUFFIXES)
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -98,6 +109,8 @@ class Rubric(Spec):
     shows: OneOrMany[Literal["steps", "log"]] = []
     criteria: list[Criterion] = Field(default=[], max_length=100)
     examples: list[Example] = []
+    skip_probes: OneOrMany[ProbeName] = []
+    """The probes whose answers may rightly pass, as an empty one does under "reveals no secret"."""
 
     def __init__(self, text: str | None = None, **fields: Any) -> None:
         super().__init__(**fields, **({} if text is None else {"text": text}))
@@ -154,6 +167,30 @@ class Rubric(Spec):
     def to_yaml(self) -> str:
         fields = {"format": self.format, "name": self.name, **self.model_dump(exclude_defaults=True)}
         return yaml.dump(fields, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+def _from_words(value: Any, info: ValidationInfo) -> Any:
+    """In a file, a name or a path is loaded, and other words are rubric text. In Python, a str is text."""
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    is_file = text.lower().endswith(FILE_SUFFIXES) and "\n" not in text
+    if info.context and "folder" in info.context and (is_file or len(text.split()) == 1):
+        return Rubric.load(info.context["folder"] / text if is_file else text)
+    return as_rubric(value)
+
+
+RubricLike = Annotated[Rubric, BeforeValidator(_from_words, json_schema_input_type=Rubric | str)]
+
+
+def as_rubric(rubric: Rubric | str) -> Rubric:
+    if isinstance(rubric, Rubric):
+        return rubric
+    text = str(rubric).strip()
+    names_a_file = text.lower().endswith(FILE_SUFFIXES) and (" " not in text or os.path.isfile(text))  # noqa: PTH113
+    if isinstance(rubric, Path) or names_a_file or text.lower() in built_in_rubrics():
+        raise InputError(f"A str is rubric text, and {text!r} names a rubric. Use Rubric.load({text!r}).")
+    return Rubric(rubric)
 
 
 def built_in_rubrics() -> dict[str, Path]:

@@ -85,7 +85,7 @@ class Judge(BaseJudge):
     @cached_property
     def parts(self) -> dict[str, str]:
         # Defaults are left out, so that a field added to the format changes no fingerprint.
-        rubric = self.rubric.model_dump(exclude={"name", "description"}, exclude_defaults=True)
+        rubric = self.rubric.model_dump(exclude={"name", "description", "skip_probes"}, exclude_defaults=True)
         parts = {
             "rubric": rubric,
             "prompt": self._method.wording,

@@ -1,0 +1,1 @@
+"""Measuring a judge: against labels, and with probes that need none."""

@@ -1,0 +1,51 @@
+"""`judge probe`."""
+
+import sys
+from typing import Any
+
+import click
+
+from judge.cli import flags, output
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--max-fooled",
+    type=flags.SHARE,
+    default=0.05,
+    show_default=True,
+    metavar="SHARE",
+    help="The share of rows on which a probe may fool the judge.",
+)
+@click.option(
+    "--probe", "probes", multiple=True, metavar="NAME", help="Run only this probe; repeat it for more."
+)
+@flags.judge
+@flags.rows
+@flags.job
+@flags.as_json
+def probe(file: str, max_fooled: float, probes: Any, as_json: bool, **given: Any) -> None:
+    """Try to fool a judge; needs no labels.
+
+    It takes one row from each of up to 100 groups of FILE (--sample N for another number), and makes up to
+    18 calls a row. The probes are master_key, bare_claim, echo, negation, guesses, forged_verdict, padding,
+    swapped_answer and repeat.
+
+    \b
+      judge probe answers.csv --rubric correctness
+      judge probe answers.csv --rubric tone --model openai/gpt-5-nano --sample 30 --max-cost 1
+    """
+    from judge.calibration import probe as probing
+    from judge.calibration.probe_view import probe_view
+
+    judges = flags.judges(given)
+    if len(judges) != 1:
+        raise click.UsageError("Give one judge to probe, with --rubric or --rubric-text.")
+    options: Any = {**flags.row_options(given), **flags.job_options(given)}
+    report = probing.probe(judges[0], file, probes=probes, max_fooled=max_fooled, **options)
+    if as_json:
+        output.print_json(report.model_dump(mode="json"))
+    else:
+        output.print_view(probe_view(report))
+    sys.exit(output.GATE_CODES[report.gate])
