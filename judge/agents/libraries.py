@@ -89,6 +89,7 @@ def _pydantic_ai_chat(parts: Iterable[Any]) -> Iterator[Message]:
 
 def langgraph(result: Any, given: str | list[Message] | None) -> Run | None:
     """What `invoke` returns in either of its versions, or what `get_state` does."""
+    waiting: Iterable[str]
     if _has(result, "interrupts", "value"):
         state, interrupts, waiting = result.value, result.interrupts, ()
     elif _has(result, "interrupts", "values", "next"):

@@ -1,9 +1,13 @@
 """A plain typed function as a tool."""
 
+import asyncio
 import inspect
 import re
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextvars import copy_context
 from functools import partial
+from threading import Thread
 from typing import Any, get_type_hints
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -13,6 +17,10 @@ from judge.core.errors import InputError
 from judge.core.spec import explain
 
 _ENVIRONMENT_NAMES = ("env", "self")
+
+
+class BadCall(Exception):
+    """A call that reached no tool. Its message is for the model."""
 
 
 class _Untitled(GenerateJsonSchema):
@@ -57,19 +65,40 @@ class Tool:
         self.needs_environment = any(p.default is p.empty for p in self._hidden)
 
     def validated(self, arguments: str) -> dict[str, Any]:
-        """The function's arguments, from the JSON that a model wrote. Raises ValueError."""
+        """The function's arguments, from the JSON that a model wrote."""
         try:
             return self._arguments.validate_json(arguments.strip() or "{}")
         except ValidationError as error:
-            raise ValueError("Invalid arguments: " + explain(error).replace("\n", "; ")) from None
+            raise BadCall("Invalid arguments: " + explain(error).replace("\n", "; ")) from None
 
-    def bound(self, arguments: dict[str, Any], env: Any) -> Callable[[], Any]:
+    async def call(self, arguments: dict[str, Any], env: Any) -> Any:
         given = arguments | {p.name: p.default if env is None else env for p in self._hidden}
         by_position = [p.name for p in self._signature.parameters.values() if p.kind is p.POSITIONAL_ONLY]
         # Decorators of methods often look for `self` by position.
         if not by_position and "self" in given:
             by_position = ["self"]
-        return partial(self._function, *[given.pop(name) for name in by_position], **given)
+        leading = [given.pop(name) for name in by_position]
+        return await _called(partial(self._function, *leading, **given))
+
+
+async def _called(function: Callable[[], Any]) -> Any:
+    """A sync tool gets a daemon thread: it holds up no other run, and if it hangs, the program can exit."""
+    if inspect.iscoroutinefunction(function):
+        return await function()
+    done: Future[tuple[Any, BaseException | None]] = Future()
+    done.set_running_or_notify_cancel()
+
+    def work() -> None:
+        try:
+            done.set_result((function(), None))
+        except BaseException as error:  # as a value, since a future cannot be failed with StopIteration
+            done.set_result((None, error))
+
+    Thread(target=copy_context().run, args=[work], daemon=True).start()
+    result, error = await asyncio.wrap_future(done)
+    if error:
+        raise error
+    return await result if inspect.isawaitable(result) else result
 
 
 def _validator(source: Any, parameters: list[inspect.Parameter]) -> TypeAdapter[dict[str, Any]]:

@@ -1,15 +1,15 @@
 """The prompt for a chat model, beside the parser of its reply. Change them together."""
 
 import json
-import re
 from hashlib import sha256
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from judge.core.evidence import Evidence, passages
+from judge.core.replies import parse
 from judge.core.rubric import Criterion, Example, Rubric
-from judge.core.spec import M, Share, explain
+from judge.core.spec import Share
 from judge.core.verdict import Grade, Verdict
 from judge.judging.method import Ask, PartlyJudged
 from judge.judging.weights import weigh
@@ -32,7 +32,6 @@ _TITLES = {
     "log": "The log of what happened, one entry a line (nothing if empty)",
     "answer": "The answer to grade",
 }
-_WHOLE_FENCE = re.compile(r"```[\w-]*(.*)```", re.DOTALL)
 _TEXT = {"type": "string"}
 
 
@@ -126,21 +125,6 @@ def material(evidence: Evidence, shown: set[str]) -> str:
             _titled("answer", evidence.output),
         ]
     )
-
-
-def parse(model: type[M], text: str) -> M:
-    """Reads a reply that is JSON and nothing else. JSON amid prose could be quoted from the answer."""
-    text = text.strip()
-    if text.startswith("<think>"):
-        text = text.partition("</think>")[2].strip()
-    if fence := _WHOLE_FENCE.fullmatch(text):
-        text = fence[1]
-    try:
-        return model.model_validate_json(text)
-    except ValidationError as error:
-        if error.errors()[0]["type"] == "json_invalid":
-            raise ValueError(f"It is not one JSON object: {text[:80]!r}.") from None
-        raise ValueError(explain(error).replace("\n", "; ") + ".") from None
 
 
 def _titled(label: str, text: str) -> str:

@@ -1,0 +1,250 @@
+"""A small agent: a model, instructions and tools."""
+
+import math
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel
+
+from judge.agents.chats import unfinished
+from judge.agents.tools import BadCall, Tool
+from judge.agents.trace import STEPS, plain
+from judge.core.chat import read_chat, read_step
+from judge.core.errors import FatalError, InputError, suggest
+from judge.core.evidence import as_text
+from judge.core.replies import parse
+from judge.core.run import Message, Run, Step, Usage
+from judge.core.sync import blocking
+from judge.dispatch.dispatcher import Dispatcher
+from judge.dispatch.spend import require_price
+from judge.models.choose import Route, choose_model
+from judge.models.embedded import Embedded
+from judge.models.seam import Model, Price, Reply, Request, Send
+from judge.store.database import Store
+
+
+class Worker:
+    """Asks a model, runs the tools that it calls, and repeats until it replies. It keeps no state.
+
+    Tools are plain typed functions. A parameter called `env`, or the `self` of an unbound method, takes the
+    run's environment and is hidden from the model. `max_cost_usd` and `max_turns` limit each run.
+    """
+
+    def __init__(
+        self,
+        model: str | Model,
+        instructions: str = "",
+        *,
+        tools: Iterable[Callable[..., Any]] = (),
+        response_schema: type[BaseModel] | None = None,
+        max_cost_usd: float | None = None,
+        max_turns: int = 10,
+        settings: dict[str, Any] | None = None,
+        api_base: str | None = None,
+        api_key: str | None = None,
+        via: Route = "auto",
+        timeout: float | None = None,
+        price: Price | None = None,
+    ) -> None:
+        self.model = choose_model(
+            model, api_base=api_base, api_key=api_key, price=price, timeout=timeout, via=via
+        )
+        if isinstance(self.model, Embedded):
+            raise InputError("The embedded model only judges. Give a Worker a chat model or a ScriptedModel.")
+        if not isinstance(instructions, str):
+            raise InputError("The instructions must be text. Give tools as tools=[...].")
+        if not isinstance(tools, Iterable) or isinstance(tools, str):
+            raise InputError("`tools` must be a list of functions. Put one function in a list.")
+        if not (isinstance(max_turns, int) and max_turns > 0):
+            raise InputError(f"max_turns must be a whole number above 0, not {max_turns!r}.")
+        if max_cost_usd is not None:
+            if not (isinstance(max_cost_usd, int | float) and 0 <= max_cost_usd < math.inf):
+                raise InputError(f"max_cost_usd must be a number of dollars from 0 up, not {max_cost_usd!r}.")
+            require_price(self.model)
+        self.instructions = instructions
+        self.tools: dict[str, Tool] = {}
+        for tool in map(Tool, tools):
+            if self.tools.setdefault(tool.name, tool) is not tool:
+                raise InputError(f"Two tools are called {tool.name}. Rename one.")
+        self.response_schema = response_schema
+        self.max_cost_usd = max_cost_usd
+        self.max_turns = max_turns
+        self._request = Request(
+            messages=[{"role": "system", "content": instructions}] if instructions else [],
+            schema=None if response_schema is None else _strict_schema(response_schema),
+            tools=[tool.schema for tool in self.tools.values()] or None,
+            settings=dict(settings or {}),
+        )
+
+    def __repr__(self) -> str:
+        return f"Worker({self.model.name!r}, tools={list(self.tools)})"
+
+    async def arun(self, input: str | list[Message], env: Any = None) -> Run:
+        """Answers text or a chat. A run that cannot finish is returned with its steps, not completed."""
+        if env is None and (needy := [tool.name for tool in self.tools.values() if tool.needs_environment]):
+            raise InputError(
+                f"The tool {needy[0]} needs an environment. Call worker(input, env), or give the suite one."
+            )
+        request = replace(self._request, messages=[*self._request.messages, *_opening(input)])
+        async with Dispatcher(Store(), max_cost_usd=self.max_cost_usd) as job:
+            return await _Conversation(self, job, request, env).run()
+
+    run = __call__ = blocking(arun)
+
+
+class _Conversation:
+    """One run of a Worker."""
+
+    def __init__(self, worker: Worker, job: Dispatcher, request: Request, env: Any) -> None:
+        self._worker, self._job, self._request, self._env = worker, job, request, env
+        self._messages = list(request.messages)
+        self._steps: list[Step] = []
+        self._watched = [] if (watched := STEPS.get()) is None else watched
+        self._usage = Usage()
+        self._cost: float | None = 0.0
+        self._started = time.perf_counter()
+        self._problem: str | None = None
+        self._model = copy(worker.model)
+        self._model.cacheable = False
+        self._model.connect = self._connect  # type: ignore[method-assign]
+
+    @asynccontextmanager
+    async def _connect(self) -> AsyncIterator[Send]:
+        """The dispatcher would ask again after a refusal or a cut, which would hide what is under test."""
+        async with self._worker.model.connect() as send:
+
+            async def once(request: Request) -> Reply:
+                reply = await send(request)
+                self._problem = reply.problem
+                return replace(reply, problem=None)
+
+            yield once
+
+    async def run(self) -> Run:
+        cap = self._worker.max_cost_usd
+        for _ in range(self._worker.max_turns):
+            request = replace(self._request, messages=list(self._messages))
+            answer = await self._job.ask(self._model, request, lambda reply: reply)
+            self._usage += answer.usage
+            self._cost = (
+                None if self._cost is None or answer.cost_usd is None else self._cost + answer.cost_usd
+            )
+            if answer.failure and answer.failure.cause == "budget":
+                return self._ended(
+                    "out_of_budget",
+                    f"The budget of ${cap:g} has no room for the most that the next call may cost. "
+                    "Raise max_cost_usd, or lower the max_tokens setting.",
+                )
+            if answer.failure:
+                return self._ended("error", answer.failure.message)
+            reply = answer.value
+            assert reply is not None
+            places = self._record(reply)
+            if cap is not None and self._cost is not None and self._cost > cap:
+                spent = f"The run cost ${self._cost:.2g}, which passes its budget of ${cap:g}."
+                return self._ended("out_of_budget", spent, reply.text)
+            if self._problem == "cut_off":
+                cut = "The reply was cut off at the output limit. Raise the max_tokens setting."
+                return self._ended("cut_off", cut, reply.text)
+            if not reply.tool_calls:
+                return self._replied(reply.text)
+            for call, (mine, watched) in zip(reply.tool_calls, places, strict=True):
+                await self._carry_out(call, mine, watched)
+        limit = f"The model was still calling tools at the limit of max_turns={self._worker.max_turns}."
+        return self._ended("out_of_turns", limit)
+
+    def _record(self, reply: Reply) -> list[tuple[int, int]]:
+        """A call counts from the moment it is asked for. Gives each one's place in both lists of steps."""
+        calls = {"content": reply.text or None, "tool_calls": reply.tool_calls} if reply.tool_calls else {}
+        self._messages.append({"role": "assistant", "content": reply.text} | calls)
+        places = []
+        for step in map(_asked, reply.tool_calls):
+            places.append((len(self._steps), len(self._watched)))
+            self._steps.append(step)
+            self._watched.append(step)
+        return places
+
+    async def _carry_out(self, call: dict[str, Any], mine: int, watched: int) -> None:
+        def update(**fields: Any) -> None:
+            self._steps[mine] = self._watched[watched] = self._steps[mine].model_copy(update=fields)
+
+        step, tools = self._steps[mine], self._worker.tools
+        error: str | None = None
+        result = None
+        try:
+            if step.name not in tools:
+                hint = suggest(step.name, tools) if tools else "There are no tools."
+                raise BadCall(f"There is no tool called {step.name!r}. {hint}")
+            arguments = tools[step.name].validated(call["function"].get("arguments") or "")
+            # Checks must see what the tool got: an order sent as "1044" is order 1044.
+            update(args={name: plain(arguments.get(name, sent)) for name, sent in (step.args or {}).items()})
+            result = plain(await tools[step.name].call(arguments, self._env))
+        except FatalError:
+            raise
+        except Exception as raised:
+            kind = "" if isinstance(raised, BadCall) else f"{type(raised).__name__}: "
+            error = f"{kind}{raised}".removesuffix(": ")
+        update(result=result, error=error)
+        content = f"Error: {error}" if error else as_text(result)
+        self._messages.append({"role": "tool", "tool_call_id": call["id"], "content": content})
+
+    def _replied(self, text: str) -> Run:
+        if self._problem == "refused" and not text:
+            return self._ended("error", "The provider filtered out the reply.")
+        if (schema := self._worker.response_schema) is None:
+            return self._ended("completed", None, text)
+        try:
+            data = parse(schema, text)
+        except ValueError as error:
+            return self._ended("invalid_reply", f"The reply is not a valid {schema.__name__}. {error}", text)
+        return self._ended("completed", None, data.model_dump_json(by_alias=True), data)
+
+    def _ended(self, status: str, error: str | None, output: str = "", data: Any = None) -> Run:
+        return Run(
+            output=output,
+            status=status,
+            error=error,
+            steps=self._steps,
+            data=data,
+            messages=self._messages,
+            usage=self._usage,
+            cost_usd=self._cost,
+            seconds=time.perf_counter() - self._started,
+        )
+
+
+def _asked(call: dict[str, Any]) -> Step:
+    """A model can ask for a tool with no name."""
+    function = call["function"]
+    return unfinished(read_step({"name": function["name"] or "?", "args": function.get("arguments") or {}}))
+
+
+def _opening(input: Any) -> list[Message]:
+    """A user's turns go as they are, pictures and all. The others are put in OpenAI's form."""
+    if isinstance(input, str):
+        return [{"role": "user", "content": input}]
+    if not isinstance(input, list) or not input:
+        raise InputError(f"A Worker's input is text or a list of chat messages, not {input!r:.60}.")
+    messages: list[Message] = []
+    for item in input:
+        turns = read_chat([item])[1].messages or []
+        is_users = isinstance(item, dict) and [turn["role"] for turn in turns] == [item.get("role")] == [
+            "user"
+        ]
+        messages += [item] if is_users else [{k: v for k, v in t.items() if k != "is_error"} for t in turns]
+    return messages
+
+
+def _strict_schema(model: type[BaseModel]) -> dict[str, Any]:
+    """Providers' strict modes want every field required and no others."""
+    if not (isinstance(model, type) and issubclass(model, BaseModel)):
+        raise InputError(f"response_schema must be a pydantic model class, not {model!r:.60}.")
+    schema = model.model_json_schema()
+    for part in (schema, *schema.get("$defs", {}).values()):
+        if "properties" in part:
+            part |= {"required": list(part["properties"]), "additionalProperties": False}
+    return {"title": model.__name__} | schema
