@@ -262,6 +262,17 @@ def test_logprobs_come_by_token(openai_model, provider):
     assert reply.logprobs == [("yes", {"yes": -0.1, "no": -2.4})]
 
 
+def test_a_prompt_that_ollama_cut_to_its_context_gives_no_reply(openai_model, provider):
+    long = [{"role": "user", "content": "Snow is white. " * 2000}]
+    for server, read in [("fp_other", 4096), ("fp_ollama", 8000), ("fp_ollama", 4096)]:
+        answer = completion(GOOD, usage={"prompt_tokens": read, "completion_tokens": 9})
+        provider.queue.append(Answer(answer.body | {"system_fingerprint": server}))
+    assert [ask(openai_model, long).usage.input_tokens for _ in range(2)] == [4096, 8000]
+    with pytest.raises(CallFailed, match="OLLAMA_CONTEXT_LENGTH") as caught:
+        ask(openai_model, long)
+    assert caught.value.cause == "too_long"
+
+
 def test_extra_headers_and_body_pass_through(openai_model, provider):
     ask(openai_model, settings={"extra_headers": {"X-Team": "a"}, "extra_body": {"top_k": 3}})
     assert (provider.requests[0].headers["X-Team"], provider.requests[0].body["top_k"]) == ("a", 3)

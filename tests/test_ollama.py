@@ -9,6 +9,7 @@ from test_backends import ask
 
 from judge import FatalError
 from judge.models.choose import choose_model
+from judge.models.seam import CallFailed
 
 SCHEMA = {
     "title": "Answer",
@@ -57,6 +58,12 @@ def test_a_reply_at_the_output_limit_is_cut_off(ollama, route):
 def test_a_model_that_the_server_lacks_is_fatal(ollama, route):
     with pytest.raises(FatalError, match="Check the model's name"):
         ask(model_at(*address(ollama, route, "absent")), MESSAGES, SCHEMA)
+
+
+def test_ollama_is_told_not_to_cut_a_long_prompt(ollama):
+    long = [{"role": "user", "content": "Snow is white. " * 4000}]
+    with pytest.raises(CallFailed, match="too long"):
+        ask(model_at(*address(ollama, "ollama_chat")), long, SCHEMA)
 
 
 @every_route

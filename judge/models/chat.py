@@ -84,6 +84,7 @@ class ChatModel(Model):
             else:
                 # Only now is the blame proven: an error that quotes one row must not change the others.
                 self._rejected |= rejected
+                completion.check_read_whole(request.messages)
                 dropped = [name for name in request.settings if name in rejected and name not in _LIMITS]
                 return completion.reply(by_tool=mode == "forced_tool", dropped=dropped)
 

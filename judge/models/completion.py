@@ -5,8 +5,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from judge.core.run import Usage
-from judge.models.seam import Reply
+from judge.core.run import Message, Usage
+from judge.models.seam import CallFailed, Reply
+
+OLLAMA_DEFAULT_CONTEXT = 4096
 
 
 class _Function(BaseModel):
@@ -64,6 +66,7 @@ class Completion(BaseModel):
 
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
+    system_fingerprint: Any = None
 
     def reply(self, *, by_tool: bool = False, dropped: list[str]) -> Reply:
         """With `by_tool`, a structured reply was asked for as a forced tool call."""
@@ -83,6 +86,20 @@ class Completion(BaseModel):
             logprobs=_logprobs(choice.logprobs),
             dropped=dropped,
         )
+
+    def check_read_whole(self, messages: list[Message]) -> None:
+        """Ollama cuts a prompt to its context size and answers anyway. The count of tokens gives it away."""
+        if self.system_fingerprint != "fp_ollama":
+            return
+        read = self._usage().input_tokens
+        a_context_size = read >= OLLAMA_DEFAULT_CONTEXT and read.bit_count() == 1
+        if a_context_size and sum(len(str(message.get("content"))) for message in messages) > 3 * read:
+            raise CallFailed(
+                "too_long",
+                f"Ollama read exactly {read} tokens, so it seems to have cut the prompt. "
+                "Start it with a larger OLLAMA_CONTEXT_LENGTH.",
+                maybe_billed=True,
+            )
 
     def _usage(self) -> Usage:
         if not (self.usage and (read := self.usage.prompt_tokens)):

@@ -16,8 +16,9 @@ from judge.models.chat import ChatModel, Mode, Shape
 from judge.models.completion import Completion
 from judge.models.seam import Request, Send
 
-# Read by litellm as it is imported: load no .env file, and download no prices or headers.
+# Read by litellm as it is imported: warn on no row, load no .env file, and download nothing.
 _OFFLINE = {
+    "LITELLM_LOG": "ERROR",
     "LITELLM_MODE": "PRODUCTION",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
@@ -41,6 +42,9 @@ class Provider(ChatModel):
 
         async def post(body: dict[str, Any]) -> Completion:
             body["messages"] = self._marked(body["messages"])
+            if self.name.startswith(("ollama/", "ollama_chat/")):
+                # Or Ollama cuts a long prompt, and judges what is left.
+                body["extra_body"] = {"truncate": False, "shift": False} | body.get("extra_body", {})
             if login:
                 body["extra_headers"] = login | body.get("extra_headers", {})
             return await litellm_calls.complete(target | body)
