@@ -56,10 +56,10 @@ async def aprobe(
     wordings, seed = with_own(wordings), options.get("seed", 0)
 
     table = read_table(rows, encoding=options.get("encoding", "utf-8"))
-    dataset = Dataset(table, Store(options.get("store")), {**options, "sample": None})
+    dataset = Dataset(table, Store(options.get("store")), options | {"sample": None})
     chosen = _choose(dataset, judge, options.get("sample") or options.get("limit") or DEFAULT_ROWS, seed)
     answers = Answers(chosen, wordings, seed)
-    plans = [
+    plans: list[dict[ProbeName, list[Changed]]] = [
         {name: list(answers.changed(name, index)) for name in running if name != "repeat"}
         for index in range(len(chosen))
     ]

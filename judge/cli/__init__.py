@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from judge.cli import lookup, probe, score
+from judge.cli import calibrate, datasets, lookup, probe, run, score
 from judge.core.errors import JudgeError
 
 
@@ -50,5 +50,14 @@ def main() -> None:
     """
 
 
-for _command in (score.score, probe.probe, lookup.reports, lookup.show, lookup.rubrics):
+for _command in (
+    score.score,
+    run.run,
+    calibrate.calibrate,
+    probe.probe,
+    lookup.reports,
+    lookup.show,
+    lookup.rubrics,
+    datasets.datasets,
+):
     main.add_command(_command)

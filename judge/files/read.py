@@ -17,6 +17,7 @@ from judge.core.evidence import as_text
 from judge.core.shipped import shipped
 from judge.core.spec import MAX_FILE_BYTES, parse_yaml
 from judge.files import objects
+from judge.files.catalogue import Entry, catalogue
 from judge.files.formats import MAX_DOCUMENT_CHARS, Rows, format_of, lines
 from judge.files.grid import delimited
 from judge.files.parquet import read_parquet
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Source: TypeAlias = Union[str, os.PathLike[str], "DataFrame", Iterable[Mapping[str, Any]]]
-"""A path, `-` for stdin, a shipped dataset's name, a DataFrame, a Hugging Face dataset, or dicts."""
+"""A path, `-` for stdin, a dataset's name, a DataFrame, a Hugging Face dataset, or dicts."""
 
 
 class Record(NamedTuple):
@@ -72,18 +73,20 @@ def read_table(source: Source, *, encoding: str = "utf-8") -> Table:
     if name == "-":
         return Table("stdin", None, notes, _file_rows(None, "stdin", notes, encoding))
     path = _locate(name)
+    if isinstance(path, Entry):
+        return Table(path.name, None, [f"Data: {path.credit} ({path.licence})."], path.read())
     return Table(name, path, notes, _file_rows(path, name, notes, encoding))
 
 
-def _locate(name: str) -> Path:
+def _locate(name: str) -> Path | Entry:
     """The file of that name, or else the dataset."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises for an unknown user)
     is_folder = os.path.isdir(path)  # noqa: PTH112 (pathlib raises for a name that is too long)
     if os.path.exists(path) and not is_folder:  # noqa: PTH110
         return path
-    datasets = shipped("datasets", ".jsonl")
-    if name in datasets:
-        return datasets[name]
+    datasets: dict[str, Path | Entry] = {**shipped("datasets", ".jsonl"), **catalogue()}
+    if name.lower() in datasets:
+        return datasets[name.lower()]
     if is_folder:
         raise InputError(f"{name!r} is a folder. Name a file in it.")
     beside = (

@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from judge.core.errors import FatalError, InputError
+from judge.core.shipped import cache_folder
 
 REPOSITORY = "google/flan-t5-base"
 REVISION = "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"
@@ -38,12 +39,6 @@ def weights_name(folder: Path) -> str:
             file.seek(size * index // 256)
             samples.update(file.read(1024))
     return samples.hexdigest()[:16]
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("JUDGE_CACHE_DIR") or user_cache_path("judge")).expanduser()
 
 
 def converted(folder: Path | None, name: str) -> Path:
