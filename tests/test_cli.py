@@ -123,9 +123,10 @@ import judge, judge.cli
 light = set(sys.modules)
 [getattr(judge, name) for name in judge.__all__]
 heavy = {"litellm", "instructor", "pandas", "numpy", "scipy", "sklearn", "ctranslate2", "aiohttp"}
-print(sorted(light & {"pydantic", "rich"}), sorted(heavy & set(sys.modules)), before == os.environ, os.listdir())
+print(sorted(light & {"pydantic", "rich"}), sorted(heavy & set(sys.modules)))
+print(before == os.environ, os.listdir())
 """
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert printed == "[] [] True []\n"
+    assert printed == "[] []\nTrue []\n"

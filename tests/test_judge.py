@@ -117,7 +117,7 @@ def test_a_bad_reply_is_asked_for_again_and_never_becomes_a_score(reply):
 @given(st.text() | st.recursive(st.none() | st.floats() | st.text(), st.lists).map(json.dumps))
 def test_reading_any_reply_gives_a_verdict_or_a_value_error(text):
     for rubric in (Rubric("Be right."), SUPPORT):
-        with pytest.raises(ValueError, match="."):
+        with pytest.raises(ValueError, match=r"\w"):
             ChatMethod(rubric, None).read(Reply(text))
 
 

@@ -12,11 +12,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from judge.core.case import Case
 from judge.core.digest import digest
 from judge.core.errors import InputError
 from judge.core.evidence import Evidence
 from judge.core.shipped import shipped
-from judge.core.signals import Marks, check_signal_name, score_signals, signals_of
+from judge.core.signals import (
+    BY_ROW,
+    CHECK,
+    Marks,
+    check_digests,
+    check_signal_name,
+    score_signals,
+    signals_of,
+)
 from judge.core.spec import Share, Spec, read_text, validated
 from judge.core.verdict import Verdict
 from judge.stats.figure import Figure
@@ -93,7 +102,7 @@ class Calibration(Spec):
     fusion: Logistic | None = None
     """Takes the place of `map` on rows that have every one of its signals."""
     checks: dict[str, str] = {}
-    """When the fusion uses checks: a digest of each one that was the same on every row."""
+    """When the fusion uses checks: a digest of each, or "by row" for one that differed between rows."""
     threshold: Share
     """The suggested `min_score`, on the calibrated score."""
     counts: Counts
@@ -150,6 +159,13 @@ class Calibration(Spec):
             "Fit a new one with `judge calibrate --save`, or leave it out."
         )
 
+    def has_checks_of(self, case: Case) -> bool:
+        """Whether the fusion uses checks, and the case's are the ones that it was fitted with."""
+        if not self.checks:
+            return False
+        own = check_digests(case)
+        return all(self.checks.get(key) in (BY_ROW, own.get(key, "")) for key in {*self.checks, *own})
+
     def score(self, raw: float, signals: Mapping[str, float] | None = None) -> float:
         """The calibrated score for a raw one."""
         known = {**(signals or {}), **score_signals(raw)}
@@ -171,9 +187,11 @@ class Calibration(Spec):
             return verdict.model_copy(update={"bounds": (low if verdict.bounds[0] else 0.0, high)})
         update = {"score": self.score(verdict.score, signals), "raw_score": verdict.score}
         if self.fusion and (lacking := [name for name in self.fusion.weights if name not in signals]):
+            same_checks = f"the same checks ({', '.join(self.checks)})"
+            names = dict.fromkeys(same_checks if name.startswith(CHECK) else name for name in lacking)
             note = (
-                f"Some rows lack what the calibration of {self.judge!r} was fitted with "
-                f"({', '.join(lacking)}). They get its plain map, to which its error rates do not apply."
+                f"Some rows lack what the calibration of {self.judge!r} was fitted with: {', '.join(names)}. "
+                "They get its plain map, to which its error rates do not apply."
             )
             return verdict.model_copy(update={**update, "notes": [*verdict.notes, note]})
         return verdict.model_copy(update=update)

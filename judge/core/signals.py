@@ -3,6 +3,8 @@
 import math
 from collections.abc import Mapping
 
+from judge.core.case import Case
+from judge.core.digest import digest
 from judge.core.errors import suggest
 from judge.core.evidence import Evidence
 from judge.core.overlap import substring_hit, word_recall
@@ -14,7 +16,9 @@ SCORE = ("score", "logit")
 OVERLAP = ("substring", "recall")
 CRITERION = "criterion:"
 CHECK = "check:"
+BY_ROW = "by row"
 _NEAREST_TO_CERTAIN = 0.001
+_NOT_CHECKS = {"name", "input", "inputs", "reference", "context", "group", "tags", "rubric", "min_score"}
 
 
 def logit(score: float) -> float:
@@ -36,6 +40,12 @@ def signals_of(verdict: Verdict, evidence: Evidence | None, marks: Marks | None)
         found["recall"] = word_recall(evidence.output, evidence.reference)
     found |= {CHECK + mark: held for mark, held in (marks or {}).items()}
     return {name: float(value) for name, value in found.items() if value is not None}
+
+
+def check_digests(case: Case) -> dict[str, str]:
+    """What each of the case's checks asks for."""
+    checks = case.model_dump(exclude=_NOT_CHECKS, exclude_defaults=True)
+    return {key: digest(value, 16) for key, value in checks.items()}
 
 
 def check_signal_name(name: str) -> None:

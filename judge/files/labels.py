@@ -11,7 +11,7 @@ from judge.files.cells import blank, number, structure
 from judge.files.layout import Layout
 from judge.files.read import Record
 
-_WORDS = {"yes": 1.0, "pass": 1.0, "true": 1.0, "no": 0.0, "fail": 0.0, "false": 0.0}
+LABEL_WORDS = {"yes": 1.0, "pass": 1.0, "true": 1.0, "no": 0.0, "fail": 0.0, "false": 0.0}
 _END = r"(-?\d{1,9}(?:[.,]\d{1,9})?)"
 _RANGE = re.compile(rf"\s*{_END}\s*(?:-|\N{{EN DASH}}|\.\.|to|:)\s*{_END}\s*", re.ASCII)
 
@@ -95,7 +95,7 @@ def _raters(value: Any) -> list[Any]:
 
 def _rating(value: Any, scale: Scale | None) -> float:
     text = as_text(value).strip()
-    if not scale and (word := _WORDS.get(text.casefold())) is not None:
+    if not scale and (word := LABEL_WORDS.get(text.casefold())) is not None:
         return word
     try:
         given = number(text)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from judge.checks.marks import run_checks
 from judge.core.calibration import Calibration, shipped_calibrations
 from judge.core.case import Case
 from judge.core.digest import digest
@@ -14,6 +15,7 @@ from judge.core.errors import InputError
 from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.run import LogEntry, Message, Run, Step
+from judge.core.signals import Marks
 from judge.core.sync import blocking
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
@@ -57,7 +59,14 @@ class BaseJudge(ABC):
             reason = f"The rubric needs {' and '.join(f'`{field}`' for field in lacking)}, and there is none."
             return Verdict(score=None, error="missing_field", reason=reason)
         verdict = await self.raw_verdict(evidence, job, sample)
-        return self.calibration.apply(verdict, evidence) if self.calibration else verdict
+        if self.calibration is None:
+            return verdict
+        marks = await check_marks(case, run) if self.calibration.has_checks_of(case) else None
+        return self.calibration.apply(verdict, evidence, marks)
+
+    def with_rubric(self, rubric: Rubric) -> "BaseJudge":
+        """The same kind of judge, for a case that has a rubric of its own."""
+        raise InputError(f"A case has its own rubric, and the judge {self.name!r} cannot take another.")
 
     def with_calibration(self, calibration: CalibrationChoice) -> Self:
         """A copy with another calibration, or with none."""
@@ -108,6 +117,17 @@ class BaseJudge(ABC):
         return verdict
 
     score = blocking(ascore)
+
+
+async def check_marks(case: Case, run: Run) -> Marks:
+    """Whether each mark's checks held, where that is known."""
+    found = await run_checks(case, run)
+    known = {
+        mark: findings
+        for mark, findings in found.items()
+        if not findings or any(it.certain for it in findings)
+    }
+    return {mark: not findings for mark, findings in known.items()}
 
 
 def checked_share(name: str, value: Any) -> float | None:

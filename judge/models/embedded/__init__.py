@@ -34,6 +34,7 @@ class Embedded(Model):
     name = "local"
     price = FREE
     timeout = None
+    remote = False
     concurrency = 256
 
     def __init__(self, folder: str | Path | None = None) -> None:

@@ -1,0 +1,242 @@
+"""Chooses a score map, a fusion and a threshold. A step is kept only if it helps on rows it has not seen."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from judge.calibration.findings import FitStep
+from judge.calibration.sample import Sample
+from judge.core.calibration import DIGITS, Isotonic, Logistic
+from judge.core.signals import CHECK, CRITERION, OVERLAP, score_signals
+from judge.stats import fitting
+from judge.stats.agreement import kappa_of
+from judge.stats.bootstrap import Array, Groups, mean_by_group
+
+Fusable = Literal["criteria", "substring", "recall", "checks"]
+MIN_GROUPS_PER_CLASS = 10
+ISOTONIC_FROM = 1000
+MIN_KAPPA_GAIN = 0.005
+MIN_SIGNAL_SHARE = 0.5
+
+
+class CannotFit(Exception):
+    """The message says why, for the report."""
+
+
+class Curve(NamedTuple):
+    """The parts of a calibration that turn signals into a score."""
+
+    map: Logistic | Isotonic | None = None
+    fusion: Logistic | None = None
+
+    def scores(self, sample: Sample) -> Array:
+        """What `Calibration.apply` gives, for many rows at once."""
+        scores = _predict(self.map, sample) if self.map else sample.scores
+        if self.fusion:
+            fused = _predict(self.fusion, sample)
+            scores = np.where(np.isnan(fused), scores, fused)
+        return np.where(sample.missed, sample.scores, scores)
+
+
+class Recipe(NamedTuple):
+    """`map` is the signal of a Platt map, "isotonic" or None. `fused` are the signals of the fusion."""
+
+    map: str | None = None
+    fused: tuple[str, ...] = ()
+
+    def fit(self, sample: Sample) -> Curve:
+        # A missed required criterion fails a row whatever the map says, so such rows teach it nothing.
+        sample = sample.take(~sample.missed)
+        return Curve(_fit_map(self.map, sample), _fit_fusion(self.fused, sample) if self.fused else None)
+
+
+Rule = Callable[[Curve, Sample], float]
+"""Picks a threshold, given the training rows and the curve fitted to them."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """`scores` and `verdicts` are each row's, from a fit that left its group out."""
+
+    curve: Curve
+    threshold: float
+    scores: Array
+    verdicts: Array
+    steps: list[FitStep]
+
+
+class CrossFit:
+    """One recipe, fitted once for each fold on the other folds."""
+
+    def __init__(self, recipe: Recipe, sample: Sample, folds: Array) -> None:
+        self.recipe, self._sample, self._folds = recipe, sample, folds
+        self._curves = [recipe.fit(sample.take(folds != fold)) for fold in range(fitting.FOLDS)]
+        self.scores = np.empty(len(sample))
+        for fold, curve in enumerate(self._curves):
+            self.scores[folds == fold] = curve.scores(sample.take(folds == fold))
+        self.errors = (self.scores - sample.labels) ** 2
+        self.brier = float(self.errors.mean())
+
+    def verdicts(self, rule: Rule) -> Array:
+        bars = [rule(curve, self._sample.take(self._folds != n)) for n, curve in enumerate(self._curves)]
+        return self._sample.passes(self.scores, np.array(bars)[self._folds])
+
+
+def fit(
+    sample: Sample,
+    threshold: float,
+    *,
+    fuse: Sequence[Fusable] = (),
+    false_pass_cost: float | None = None,
+    seed: int = 0,
+) -> Fit:
+    """`threshold` is the one in use on the raw scores. It stays unless another is better."""
+    groups = Groups(sample.groups, len(sample))
+    _require_signal(sample, groups)
+    folds = fitting.folds(sample.labels, groups, seed)
+    steps: list[FitStep] = []
+
+    def tried(name: str, before: CrossFit, after: CrossFit, *, keep: bool | None) -> CrossFit:
+        """With `keep` None, the gain must be told from noise."""
+        gain = mean_by_group(before.errors - after.errors, groups, seed)
+        kept = (gain.low or 0) > 0 if keep is None else keep
+        steps.append(FitStep(name=name, kept=kept, measure="brier", value=after.brier, gain=gain))
+        return after if kept else before
+
+    raw = CrossFit(Recipe(), sample, folds)
+    kinds = ["score", "logit", *["isotonic"] * (len(sample) >= ISOTONIC_FROM)]
+    # Rounded, so that the plainest of maps that do equally well is the one.
+    mapped = min((CrossFit(Recipe(kind), sample, folds) for kind in kinds), key=lambda it: round(it.brier, 4))
+    name = "isotonic map" if mapped.recipe.map == "isotonic" else f"Platt map of the {mapped.recipe.map}"
+    best = tried(name, raw, mapped, keep=mapped.brier < raw.brier or false_pass_cost is not None)
+    for family in signal_families(sample, fuse):
+        fused = Recipe(mapped.recipe.map, (*(best.recipe.fused or ("score", "logit")), *family))
+        best = tried(f"fusion with {', '.join(family)}", best, CrossFit(fused, sample, folds), keep=None)
+
+    rules = _rules(best.recipe, threshold, false_pass_cost)
+    verdicts = {name: best.verdicts(rule) for name, rule in rules.items()}
+    kappas = {name: kappa_of(sample.labels, given) for name, given in verdicts.items()}
+    chosen = next(name for name in rules if kappas[name] > max(kappas.values()) - MIN_KAPPA_GAIN)
+    steps += [FitStep(name=name, kept=name == chosen, measure="kappa", value=kappas[name]) for name in rules]
+    curve = best.recipe.fit(sample)
+    return Fit(curve, rules[chosen](curve, sample), best.scores, verdicts[chosen], steps)
+
+
+def fit_signals_alone(sample: Sample, fuse: Sequence[Fusable], seed: int = 0) -> Array | None:
+    """Out-of-sample chances from the signals that cost nothing, with no judge. None if there are none."""
+    families = signal_families(sample, [name for name in fuse if name != "criteria"])
+    if not families:
+        return None
+    folds = fitting.folds(sample.labels, Groups(sample.groups, len(sample)), seed)
+    chances = np.empty(len(sample))
+    for fold in range(fitting.FOLDS):
+        seen = sample.take(folds != fold)
+        fusion = _fit_fusion([name for family in families for name in family], seen)
+        found = _predict(fusion, sample.take(folds == fold)) if fusion else np.nan
+        chances[folds == fold] = np.nan_to_num(found, nan=seen.labels.mean())
+    return chances
+
+
+def signal_families(sample: Sample, fuse: Sequence[Fusable]) -> list[list[str]]:
+    """The signals that most rows have and that vary, in the sets in which they are tried."""
+    usable = [
+        name
+        for name, values in sample.signals.items()
+        if np.isfinite(values).mean() >= MIN_SIGNAL_SHARE and np.nanmin(values) < np.nanmax(values)
+    ]
+    families = [
+        [name for name in usable if name.startswith(CRITERION) and "criteria" in fuse],
+        [name for name in usable if name in OVERLAP and name in fuse],
+        [name for name in usable if name.startswith(CHECK) and "checks" in fuse],
+    ]
+    return [family for family in families if family]
+
+
+def too_few_labels(sample: Sample) -> str | None:
+    groups = Groups(sample.groups, len(sample))
+    passes, fails = groups.among(sample.labels), groups.among(~sample.labels)
+    if min(passes, fails) >= MIN_GROUPS_PER_CLASS:
+        return None
+    if not passes + fails:
+        return "no labelled row has a score"
+    if not passes or not fails:
+        return f"every scored row is labelled {'pass' if passes else 'fail'}, and it takes both kinds"
+    unit = "rows" if groups.count == len(sample) else "groups"
+    return (
+        f"it takes at least {MIN_GROUPS_PER_CLASS} {unit} labelled pass and as many labelled fail, "
+        f"and there are {passes:,} and {fails:,}"
+    )
+
+
+def _require_signal(sample: Sample, groups: Groups) -> None:
+    if problem := too_few_labels(sample):
+        raise CannotFit(problem)
+    if np.ptp(sample.scores) == 0:
+        raise CannotFit(f"every score is {sample.scores[0]:g}, so no threshold can part good from bad")
+    if sample.scores[sample.labels].mean() <= sample.scores[~sample.labels].mean():
+        raise CannotFit(
+            "bad answers score as high as good ones or higher, which is no better than chance. "
+            "Check that a high score and a label of 1 both mean good"
+        )
+
+
+def _rules(recipe: Recipe, in_use: float, false_pass_cost: float | None) -> dict[str, Rule]:
+    """By name, the plainest first."""
+    if false_pass_cost is not None:
+        return {"threshold from the costs": lambda *_: round(false_pass_cost / (false_pass_cost + 1), DIGITS)}
+    if recipe.map is None:
+        return {"threshold in use": lambda *_: in_use, "threshold for the best TPR + TNR": _youden}
+    rules: dict[str, Rule] = {
+        "threshold at even odds": lambda *_: 0.5,
+        "threshold for the best kappa": lambda curve, seen: round(
+            fitting.kappa_threshold(curve.scores(seen)), 3
+        ),
+    }
+    if not recipe.fused:
+        rules["threshold in use"] = lambda curve, _: curve.map(score_signals(in_use)) if curve.map else in_use
+    return rules
+
+
+def _youden(_: Curve, seen: Sample) -> float:
+    """Halfway down to the next score, so that a good answer just under the lowest one seen still passes."""
+    cut = fitting.youden_threshold(seen.scores, seen.labels)
+    below = seen.scores[seen.scores < cut]
+    return (cut + float(below.max())) / 2 if len(below) else cut
+
+
+def _fit_map(kind: str | None, sample: Sample) -> Logistic | Isotonic | None:
+    if kind is None:
+        return None
+    if not len(sample):
+        return Logistic(intercept=0, weights={})
+    if kind == "isotonic":
+        raw, chances = fitting.isotonic(sample.scores, sample.labels)
+        return Isotonic(points=list(zip(raw.tolist(), chances.round(DIGITS).tolist(), strict=True)))
+    slope, intercept = fitting.platt(sample.signals[kind], sample.labels)
+    if slope < 0:
+        # A map never turns the scores upside down. With nothing to go by, it gives the share of passes.
+        slope, intercept = fitting.platt(np.zeros(len(sample)), sample.labels)
+    return Logistic(intercept=round(intercept, DIGITS), weights={kind: round(slope, DIGITS)})
+
+
+def _fit_fusion(names: Sequence[str], sample: Sample) -> Logistic | None:
+    columns = np.column_stack([sample.signals[name] for name in names])
+    whole = np.isfinite(columns).all(axis=1)
+    if len(np.unique(sample.labels[whole])) < 2:
+        return None
+    weights, intercept = fitting.logistic(columns[whole], sample.labels[whole])
+    named = dict(zip(names, weights.round(DIGITS).tolist(), strict=True))
+    return Logistic(intercept=round(intercept, DIGITS), weights=named)
+
+
+def _predict(curve: Logistic | Isotonic, sample: Sample) -> Array:
+    """NaN for a row that lacks a signal."""
+    if isinstance(curve, Isotonic):
+        return np.asarray(np.interp(sample.scores, *np.array(curve.points).T)).round(DIGITS)
+    odds = sum(
+        (weight * sample.signals[name] for name, weight in curve.weights.items()), np.zeros(len(sample))
+    )
+    return np.asarray(expit(curve.intercept + odds)).round(DIGITS)

@@ -1,0 +1,195 @@
+"""Gathers what a judge, or a column of another tool's scores, says of the labelled rows."""
+
+import heapq
+import time
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import nan
+
+import numpy as np
+
+from judge.calibration.findings import Disagreement
+from judge.calibration.labelled import LabelledRows
+from judge.calibration.sample import Sample
+from judge.core.calibration import RECORDED, Calibration, row_key
+from judge.core.case import Case
+from judge.core.digest import digest
+from judge.core.errors import InputError
+from judge.core.evidence import Evidence, as_text
+from judge.core.run import Run
+from judge.core.signals import BY_ROW, SCORE, Marks, check_digests, signals_of
+from judge.core.verdict import Verdict
+from judge.files.cells import blank, cell, encodable, number
+from judge.files.labels import LABEL_WORDS
+from judge.files.read import Record
+from judge.judging.base import DEFAULT_MIN_SCORE, BaseJudge, check_marks
+from judge.reports.report import Report
+from judge.running.batch import grade_dataset
+from judge.running.options import JobOptions
+
+_SHOWN_CHARS = 2000
+
+
+@dataclass
+class Observed:
+    """One judge's uncalibrated verdicts, with only the numbers kept, and the worst disagreements."""
+
+    rows: LabelledRows
+    name: str
+    model: str | None
+    parts: dict[str, str]
+    threshold: float
+    """On the raw score."""
+    most_shown: int
+    current: Calibration | None = None
+    current_threshold: float = DEFAULT_MIN_SCORE
+    report: Report | None = None
+    seconds: float | None = None
+    incomplete: int = 0
+    unscored_passes: int = 0
+    causes: Counter[str] = field(default_factory=Counter)
+    keys: list[str] = field(default_factory=list)
+    checks: dict[str, str] | None = None
+    in_use: "array[float]" = field(default_factory=lambda: array("d"))
+    """The scores with the `current` calibration, or else the raw ones."""
+    _positions: list[int] = field(default_factory=list)
+    _missed: list[bool] = field(default_factory=list)
+    _signals: dict[str, "array[float]"] = field(default_factory=lambda: {name: array("d") for name in SCORE})
+    _worst: list[tuple[float, int, Disagreement]] = field(default_factory=list)
+
+    def add(self, position: int, case: Case, run: Run, verdict: Verdict | None, marks: Marks) -> None:
+        label = bool(self.rows.labels[position].passed)
+        if verdict is None:
+            self.incomplete += 1
+            return
+        if verdict.score is None:
+            self.causes[verdict.error or "no_score"] += 1
+            self.unscored_passes += label
+            return
+        evidence = Evidence.of(case, run)
+        has_text = self.rows.layout.has("output")
+        signals = signals_of(verdict, evidence if has_text else None, marks)
+        for name in signals.keys() - self._signals.keys():
+            self._signals[name] = array("d", [nan]) * len(self._positions)
+        for name, column in self._signals.items():
+            column.append(signals.get(name, nan))
+        self._positions.append(position)
+        self._missed.append(bool(verdict.missed))
+        self.keys.append(row_key(evidence) if has_text else "")
+        if marks:
+            self._note_checks(check_digests(case))
+        if self.current:
+            verdict = self.current.apply(
+                verdict, evidence, marks if self.current.has_checks_of(case) else None
+            )
+        self.in_use.append(verdict.score or 0)
+        if verdict.passes(self.current_threshold if self.current else self.threshold) != label:
+            self._note_disagreement(case.name, evidence, verdict, label)
+
+    def _note_checks(self, digests: dict[str, str]) -> None:
+        known = digests if self.checks is None else self.checks
+        self.checks = {
+            key: known[key] if known.get(key) == digests.get(key) else BY_ROW for key in {**known, **digests}
+        }
+
+    def _note_disagreement(self, name: str, evidence: Evidence, verdict: Verdict, label: bool) -> None:
+        score = verdict.score or 0
+        rank = abs(score - label), -len(self.keys)
+        if len(self._worst) < self.most_shown or (self._worst and rank > self._worst[0][:2]):
+            found = Disagreement(
+                name=name,
+                key=self.keys[-1],
+                label=label,
+                score=score,
+                reason=verdict.reason[:_SHOWN_CHARS],
+                input=evidence.input[:_SHOWN_CHARS],
+                output=evidence.output[:_SHOWN_CHARS],
+                reference=[text[:_SHOWN_CHARS] for text in evidence.reference],
+            )
+            keep = heapq.heappush if len(self._worst) < self.most_shown else heapq.heappushpop
+            keep(self._worst, (*rank, found))
+
+    @property
+    def disagreements(self) -> list[Disagreement]:
+        """The most confident first."""
+        return [found for *_, found in sorted(self._worst, reverse=True)]
+
+    @cached_property
+    def sample(self) -> Sample:
+        """For when every row has been added."""
+        labels = [self.rows.labels[position] for position in self._positions]
+        return Sample(
+            positions=np.array(self._positions, int),
+            labels=np.array([label.passed for label in labels], bool),
+            groups=np.array([self.rows.groups[position] for position in self._positions], int),
+            missed=np.array(self._missed, bool),
+            signals={name: np.array(self._signals[name]) for name in sorted(self._signals)},
+            grades=np.array([label.grade for label in labels], float) if self.rows.scale else None,
+        )
+
+
+async def observe_judge(
+    judge: BaseJudge, rows: LabelledRows, options: JobOptions, shown: int = 0
+) -> Observed:
+    """`shown` is how many disagreements to keep."""
+    bare = judge.with_calibration(None)
+    started = time.monotonic()
+    report = await grade_dataset(rows, [bare], options)
+    observed = Observed(
+        rows,
+        judge.name,
+        report.about.judges[0].model or None,
+        judge.parts,
+        bare.bar(options.get("min_score"))[0],
+        shown,
+        current=judge.calibration,
+        current_threshold=judge.bar(options.get("min_score"))[0],
+        report=report,
+        seconds=time.monotonic() - started,
+    )
+    for position, result in zip(rows.labels, report, strict=True):
+        observed.add(position, result.case, result.run, result.verdict, result.marks)
+    return observed
+
+
+async def observe_column(
+    column: str, rows: LabelledRows, span: tuple[float, float], min_score: float | None, shown: int = 0
+) -> Observed:
+    """`span` is the lowest and the highest possible score, which become 0.0 and 1.0."""
+    threshold = DEFAULT_MIN_SCORE if min_score is None else min_score
+    observed = Observed(rows, column, None, {RECORDED: digest([column, span], 16)}, threshold, shown)
+    reasons = next((name for name in _reason_columns(column) if name in rows.columns), "")
+    for record, case, run in rows:
+        score = _recorded_score(record, column, span, rows.name)
+        reason = "" if blank(given := record.values.get(reasons)) else encodable(as_text(given))
+        verdict = Verdict(score=score, reason=reason) if run.completed else None
+        observed.add(record.position, case, run, verdict, await check_marks(case, run))
+    return observed
+
+
+def _reason_columns(column: str) -> Iterator[str]:
+    if "score" in column:
+        yield column.replace("score", "reason")
+    yield f"{column}_reason"
+
+
+def _recorded_score(record: Record, column: str, span: tuple[float, float], source: str) -> float | None:
+    value = cell(record.values, column)
+    if isinstance(value, str) and (word := LABEL_WORDS.get(value.strip().casefold())) is not None:
+        return word
+    place = f"{source}, {record.place}, column {column!r}"
+    try:
+        score = number(value)
+    except InputError as error:
+        raise InputError(f"{place}: {error} Leave the cell blank where the tool gave no score.") from None
+    low, high = span
+    if score is not None and not low <= score <= high:
+        raise InputError(
+            f"{place}: {score:g} is not a score from {low:g} to {high:g}. "
+            "State the tool's scale, such as --score-scale 1-5 or --score-scale 0-100."
+        )
+    # Rounded, so that 7 of 0-10 meets a bar of 0.7.
+    return None if score is None else round((score - low) / (high - low), 12)
