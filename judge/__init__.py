@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from judge.agents.adapters import read_run
     from judge.agents.worker import Worker
+    from judge.calibration.calibrate import acalibrate, acompare_judges, calibrate, compare_judges
+    from judge.calibration.findings import CalibrationReport
     from judge.calibration.probe import aprobe, probe
     from judge.calibration.probe_report import ProbeReport
     from judge.core.calibration import Calibration
@@ -20,11 +22,15 @@ if TYPE_CHECKING:
     from judge.models.seam import Price
     from judge.reports.report import Report
     from judge.running.batch import ascore_dataset, score_dataset
+    from judge.running.evaluate import aevaluate, evaluate
+    from judge.running.suite import Suite
 
 # Each name is imported at its first use, so that importing the package does no work.
 _HOMES = {
     "agents.adapters": ["read_run"],
     "agents.worker": ["Worker"],
+    "calibration.calibrate": ["acalibrate", "acompare_judges", "calibrate", "compare_judges"],
+    "calibration.findings": ["CalibrationReport"],
     "calibration.probe": ["aprobe", "probe"],
     "calibration.probe_report": ["ProbeReport"],
     "core.calibration": ["Calibration"],
@@ -39,10 +45,13 @@ _HOMES = {
     "models.seam": ["Price"],
     "reports.report": ["Report"],
     "running.batch": ["ascore_dataset", "score_dataset"],
+    "running.evaluate": ["aevaluate", "evaluate"],
+    "running.suite": ["Suite"],
 }
 
 __all__ = [
     "Calibration",
+    "CalibrationReport",
     "Case",
     "Criterion",
     "FatalError",
@@ -58,11 +67,18 @@ __all__ = [
     "Run",
     "ScriptedModel",
     "Step",
+    "Suite",
     "Usage",
     "Verdict",
     "Worker",
+    "acalibrate",
+    "acompare_judges",
+    "aevaluate",
     "aprobe",
     "ascore_dataset",
+    "calibrate",
+    "compare_judges",
+    "evaluate",
     "probe",
     "read_run",
     "score_dataset",

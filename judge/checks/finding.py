@@ -1,15 +1,11 @@
 """What a check reports."""
 
-from dataclasses import dataclass
-
-from judge.core.result import Mark
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     """Something that is not as expected. A check that holds reports nothing."""
 
-    mark: Mark
     message: str
     certain: bool = True
     """False when the run gives no evidence either way, or the check itself broke."""
@@ -19,3 +15,8 @@ class Finding:
 def quoted(text: object, limit: int = 200) -> str:
     shown = repr(text)
     return shown if len(shown) <= limit else f"{shown[:limit]}... ({len(str(text)):,} characters)"
+
+
+def listed(items: list[str], limit: int = 8) -> str:
+    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return f"[{', '.join(items[:limit])}{more}]"

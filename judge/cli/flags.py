@@ -1,6 +1,7 @@
 """The flags that commands share, and the Python arguments that they stand for."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -8,6 +9,7 @@ import click
 from judge.core.errors import InputError, suggest
 
 if TYPE_CHECKING:
+    from judge.core.rubric import Rubric
     from judge.judging.base import BaseJudge
     from judge.models.seam import Price
     from judge.running.options import JobOptions, RowOptions
@@ -170,20 +172,28 @@ def judge_arguments(flags: Flags) -> Flags:
     }
 
 
-def judges(flags: Flags) -> list["BaseJudge"]:
+def rubrics(flags: Flags) -> list["Rubric"]:
     from judge.core.rubric import Rubric
+
+    return [*map(Rubric.load, flags["rubric"]), *map(Rubric, flags["rubric_text"])]
+
+
+def judges(flags: Flags) -> list["BaseJudge"]:
     from judge.judging.judge import Judge
 
-    rubrics = [*map(Rubric.load, flags["rubric"]), *map(Rubric, flags["rubric_text"])]
-    bars = flags["min_score"]
-    names = [rubric.name for rubric in rubrics]
+    return adjusted([Judge(rubric, **judge_arguments(flags)) for rubric in rubrics(flags)], flags)
+
+
+def adjusted(judges: Sequence["BaseJudge"], flags: Flags) -> list["BaseJudge"]:
+    """With the bars and calibrations that the flags give them."""
+    bars, names = flags["min_score"], [judge.name for judge in judges]
     for name in filter(None, bars):
         if name not in names:
-            raise InputError(
-                f"--min-score names {name!r}, which is not a rubric here. {suggest(name, names)}"
-            )
-    made = [Judge(rubric, min_score=bars.get(rubric.name), **judge_arguments(flags)) for rubric in rubrics]
-    return calibrated(made, flags.get("calibration", ()))
+            raise InputError(f"--min-score names {name!r}, which is not a judge here. {suggest(name, names)}")
+    twins = list(map(copy, judges))
+    for twin in twins:
+        twin.min_score = bars.get(twin.name, twin.min_score)
+    return calibrated(twins, flags.get("calibration", ()))
 
 
 def calibrated(judges: Sequence["BaseJudge"], choices: Sequence[str]) -> list["BaseJudge"]:

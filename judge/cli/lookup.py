@@ -14,8 +14,8 @@ def reports(store: str, as_json: bool) -> None:
     from pathlib import Path
 
     from judge.reports.report import Report
-    from judge.reports.terminal import table
     from judge.reports.text import dollars, one_line
+    from judge.reports.widgets import table
     from judge.store.database import Store
     from judge.store.results import SavedReport
 
@@ -110,7 +110,7 @@ def rubrics(name: str | None, as_json: bool) -> None:
       judge rubrics tone > my-tone.yaml
     """
     from judge.core.rubric import Rubric, built_in_rubrics
-    from judge.reports.terminal import table
+    from judge.reports.widgets import table
 
     if name and as_json:
         output.print_json(Rubric.load(name).model_dump(mode="json"))

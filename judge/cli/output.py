@@ -1,6 +1,7 @@
 """What commands print, and the code that they exit with."""
 
 import json
+import shlex
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -32,7 +33,7 @@ def print_view(*views: "RenderableType", stderr: bool = False) -> None:
 
 
 def is_gated(report: "Report") -> bool:
-    return report.about.min_pass_rate is not None
+    return report.about.min_pass_rate is not None or report.summary.forbidden > 0
 
 
 def report_json(report: "Report") -> dict[str, Any]:
@@ -48,6 +49,13 @@ def print_report(report: "Report", *, as_json: bool, stderr: bool = False) -> No
         from judge.reports.terminal import report_view
 
         print_view(report_view(report), stderr=stderr)
+
+
+def say_where(report: "Report", store: str, row: str, lead: str = "") -> None:
+    from judge.reports.progress import say
+
+    flag = "" if store == ".judge/judge.db" else f" --store {shlex.quote(store)}"
+    say(f"{lead}For one in full: judge show {report.id} {row}{flag}")
 
 
 def exit_code(report: "Report") -> int:

@@ -1,6 +1,5 @@
 """`judge score`."""
 
-import shlex
 import sys
 from typing import Any
 
@@ -13,6 +12,7 @@ from judge.cli import flags, output
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="Write the rows here, with their results; - is stdout.")
 @flags.judge
+@flags.checks
 @flags.min_pass_rate
 @flags.rows
 @flags.job
@@ -27,15 +27,12 @@ def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool
       judge score answers.csv --rubric correctness --out scored.csv
       judge score answers.csv --rubric tone --model openai/gpt-5-nano --max-cost 2
     """
-    from judge.reports.progress import say
     from judge.running.batch import score_dataset
 
     if as_json and out == "-":
         raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
-    options: Any = {**flags.row_options(given), **flags.job_options(given)}
+    options: Any = {**flags.row_options(given), **flags.job_options(given), "checks": given["checks"]}
     report = score_dataset(file, flags.judges(given), out=out, min_pass_rate=min_pass_rate, **options)
     output.print_report(report, as_json=as_json, stderr=out == "-")
-    wrote = f"Wrote {out}. " if out and out != "-" else ""
-    store = "" if given["store"] == ".judge/judge.db" else f" --store {shlex.quote(given['store'])}"
-    say(f"{wrote}Look at a row with: judge show {report.id} ROW{store}")
+    output.say_where(report, given["store"], "ROW", f"Wrote {out}. " if out and out != "-" else "")
     sys.exit(output.exit_code(report))

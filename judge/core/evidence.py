@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from judge.core.case import Case
-from judge.core.run import Message, Run
+from judge.core.case import Case, Task
+from judge.core.run import Run
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +43,9 @@ def passages(value: str | list[str] | None) -> list[str]:
     return [text for text in ([value] if isinstance(value, str) else value or []) if text.strip()]
 
 
-def input_text(task: str | list[Message] | None) -> str:
+def input_text(task: Task | None) -> str:
     """A task as text, with a line for each turn of a chat."""
     if isinstance(task, list):
         turns = (turn for turn in task if turn.get("content"))
         return "\n".join(f"{turn.get('role', 'user')}: {as_text(turn['content'])}" for turn in turns)
-    return task or ""
+    return as_text(task) if task else ""

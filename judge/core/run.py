@@ -55,6 +55,7 @@ class Run(Spec):
     cost_usd: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     error: str | None = None
+    traceback: str | None = None
 
     @property
     def completed(self) -> bool:

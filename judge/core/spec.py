@@ -27,7 +27,15 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
-OneOrMany = Annotated[list[T], BeforeValidator(_as_list)]
+class _OrOne:
+    """Tells editors that one item may stand for a list."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, Any]:
+        many = handler(schema)
+        return {"anyOf": [many, many["items"]]}
+
+
+OneOrMany = Annotated[list[T], BeforeValidator(_as_list), _OrOne()]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 
@@ -164,13 +172,13 @@ def read_yaml(path: Path) -> Any:
     return parse_yaml(read_text(path), str(path))
 
 
-def validated(model: type[M], data: Any, origin: str) -> M:
+def validated(model: type[M], data: Any, origin: str, context: dict[str, Any] | None = None) -> M:
     """`data` as `model`, or an error that names `origin` and each bad key."""
     if not isinstance(data, dict):
         keys = ", ".join(list(model.model_fields)[:6])
         raise InputError(f"{origin} must hold lines of `key: value`, with keys such as {keys}.")
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=context)
     except ValidationError as error:
         raise InputError(f"{origin}: {explain(error)}") from None
 

@@ -105,11 +105,10 @@ class Line:
 
     def gave_up(self, failure: CallFailed, started_at: float) -> None:
         """A call is out of retries. It counts towards an outage if nothing was answered all the while."""
-        if (
-            (failure.retry or failure.cause == "timeout")
-            and self.model.remote
-            and started_at > self._answered_at
-        ):
+        # A request that is refused outright may be the row's fault, unless none has ever been accepted.
+        suspect = failure.retry or failure.cause == "timeout"
+        suspect |= failure.cause == "provider" and not self._answered_at
+        if suspect and self.model.remote and started_at > self._answered_at:
             self._failures.append(failure.message)
             if not self._answered_at:
                 self.check_up()
@@ -117,8 +116,8 @@ class Line:
     def check_up(self) -> None:
         if len(self._failures) >= FAILED_CALLS_TO_STOP:
             raise FatalError(
-                f"{self.model.name} seems to be down: {len(self._failures)} calls in a row failed after "
-                f"their retries. The last said: {self._failures[-1]}"
+                f"{self.model.name} seems to be down or wrongly set up: {len(self._failures)} calls in a row "
+                f"failed. The last said: {self._failures[-1]}"
             )
 
 

@@ -82,6 +82,10 @@ class Judge(BaseJudge):
     def __repr__(self) -> str:
         return f"Judge({self.name!r}, model={self.model.name!r})"
 
+    def with_rubric(self, rubric: Rubric) -> "Judge":
+        kept = ("instructions", "min_score", "settings", "max_call_cost_usd")
+        return Judge(rubric, self.model, **{name: getattr(self, name) for name in kept})
+
     @cached_property
     def parts(self) -> dict[str, str]:
         # Defaults are left out, so that a field added to the format changes no fingerprint.

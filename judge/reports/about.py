@@ -1,7 +1,8 @@
 """What a report is about: all that is known before its first result."""
 
+import subprocess
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -32,3 +33,21 @@ class About(BaseModel, frozen=True, defer_build=True):
     layout: str | None = None
     """Which columns were used as what."""
     notes: list[str] = []
+    commit: str | None = None
+
+    scenarios: dict[str, int] = {}
+    """How many wordings each has."""
+    repeats: int = 1
+    min_repeat_rate: float = 1
+    agent: str | None = None
+    instructions: str | None = None
+    """The agent's, like its `tools`, where they are known."""
+    tools: list[dict[str, Any]] | None = None
+
+
+def current_commit() -> str | None:
+    try:
+        command = ["git", "rev-parse", "--verify", "--quiet", "--short=12", "HEAD"]
+        return subprocess.run(command, capture_output=True, text=True, timeout=5).stdout.strip() or None
+    except (OSError, subprocess.SubprocessError):
+        return None

@@ -5,6 +5,26 @@ from typing import Any
 
 from judge.core.result import Result
 
+RUN_COLUMNS = [
+    "scenario",
+    "wording",
+    "repeat",
+    "input",
+    "output",
+    "status",
+    "error",
+    "steps",
+    "log",
+    "seconds",
+]
+
+
+def run_cells(result: Result) -> dict[str, Any]:
+    """A live run as a row, which `judge score` can read back."""
+    run = result.run.model_dump(mode="json", include=set(RUN_COLUMNS), exclude_none=True)
+    which = {"scenario": result.name, "wording": result.wording, "repeat": result.repeat}
+    return {**which, "input": result.case.input, **run}
+
 
 def _suffixes(judges: Sequence[str]) -> dict[str, str]:
     if len(judges) > 1:

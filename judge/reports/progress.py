@@ -29,7 +29,7 @@ async def watching(
         return
     say(f"{about.source}: {plural(about.planned, 'row' if about.kind == 'score' else 'run')}")
     judges = [f"Judge: {judge.name}, on {judge.model}" for judge in about.judges if judge.model]
-    for line in filter(None, [about.layout, *judges, *about.notes]):
+    for line in filter(None, [about.layout, *dict.fromkeys(judges), *about.notes]):
         say(line)
     meter = asyncio.create_task((_bar if sys.stderr.isatty() else _log)(tally, account))
     try:

@@ -1,5 +1,6 @@
 """The results of one job."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,9 +10,12 @@ from judge.core.errors import GateError
 from judge.core.result import Result
 from judge.files.write import write_table
 from judge.reports.about import About
-from judge.reports.columns import added_cells, added_columns
+from judge.reports.columns import RUN_COLUMNS, added_cells, added_columns, run_cells
 from judge.reports.summary import Summary, Tally
+from judge.reports.text import harmless
+from judge.stats.figure import Figure
 from judge.stats.rates import Gate
+from judge.stats.repeats import pass_k
 from judge.store.database import DEFAULT_PATH, Store
 from judge.store.results import SavedReport
 
@@ -55,9 +59,18 @@ class Report(Sequence[Result]):
         __tracebackhide__ = True
         if self.gate != "passed":
             worst = [result for result in self.saved.lowest(10) if not result.passed]
-            lines = [f"  {result.name}: {failure}" for result in worst for failure in result.failures]
+            lines = dict.fromkeys(harmless(f"  {it.name}: {why}") for it in worst for why in it.failures)
             outcome = "failed" if self.gate == "failed" else "is inconclusive"
             raise GateError("\n".join([f"The gate {outcome}: {self.summary.gate_reason}.", *lines]))
+
+    def pass_k(self, k: int) -> Figure:
+        """The chance that k tries of a task all pass. Recorded rows of one `group` are tries of one task."""
+        tasks: dict[str, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        for result in self:
+            task = result.name if self.about.scenarios else result.case.group or result.name
+            tasks[task][result.wording][result.status] += 1
+        tries = [[(n["passed"], n["unscored"], n.total()) for n in task.values()] for task in tasks.values()]
+        return pass_k(tries, k)
 
     def to_pandas(self) -> "pd.DataFrame":
         """The rows with their results, as in an output file."""
@@ -78,10 +91,11 @@ class Report(Sequence[Result]):
         return list(self.summary.judges)
 
     def _columns(self) -> list[str]:
-        return list(dict.fromkeys([*self.about.columns, *added_columns(self._judges)]))
+        return list(dict.fromkeys([*(self.about.columns or RUN_COLUMNS), *added_columns(self._judges)]))
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        return (cells | added_cells(result, self._judges) for cells, result in self.saved.rows())
+        for cells, result in self.saved.rows():
+            yield (cells if self.about.columns else run_cells(result)) | added_cells(result, self._judges)
 
     def __iter__(self) -> Iterator[Result]:
         return self.saved.results()
@@ -106,6 +120,7 @@ class Report(Sequence[Result]):
         return f"Report({', '.join(f'{name}={count}' for name, count in counts.items())})"
 
     def __str__(self) -> str:
-        from judge.reports.terminal import as_plain_text, report_view
+        from judge.reports.terminal import report_view
+        from judge.reports.widgets import as_plain_text
 
         return as_plain_text(report_view(self))

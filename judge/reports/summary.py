@@ -8,8 +8,10 @@ from pydantic import BaseModel
 from judge.core.result import Result
 from judge.core.run import Usage
 from judge.reports.about import About
+from judge.reports.scenarios import ScenarioSummary, ScenarioTally
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate, clustered_rate, gate
+from judge.stats.repeats import pass_k
 
 BINS = 10
 MAX_NOTES = 20
@@ -49,6 +51,9 @@ class Summary(BaseModel, frozen=True, defer_build=True):
     reused: int
     """Replies that came from the store, at no cost."""
     notes: list[str]
+    scenarios: list[ScenarioSummary] = []
+    pass_k: dict[int, Figure] = {}
+    """For a suite: the chance that k tries of a task all pass."""
 
 
 class _Scores:
@@ -65,6 +70,7 @@ class Tally:
         self.notes = dict.fromkeys(about.notes)
         self._scores = {judge.name: _Scores() for judge in about.judges}
         self._forbidden = self._unverified = self._own_bars = 0
+        self._scenarios = ScenarioTally(about)
         self._tokens = [0, 0, 0]
         self._cost: float | None = 0.0
 
@@ -80,6 +86,8 @@ class Tally:
 
     def add(self, result: Result) -> None:
         self.statuses[result.status] += 1
+        if self.about.scenarios:
+            self._scenarios.add(result)
         self._forbidden += bool(result.forbidden)
         self._unverified += bool(result.unverified)
         self._own_bars += result.case.min_score is not None
@@ -102,7 +110,10 @@ class Tally:
     def summary(
         self, clusters: Iterable[tuple[int, int]], spent_usd: float | None = None, reused: int = 0
     ) -> Summary:
-        outcome, reason = self._gate()
+        scenarios = self._scenarios.summaries()
+        tries = [[wording.tries for wording in it.wordings] for it in scenarios if it.wordings]
+        ks = sorted({*range(1, min(self.about.repeats, 10)), self.about.repeats}) if scenarios else []
+        outcome, reason = self._gate(scenarios)
         return Summary(
             rows=self.rows,
             passed=self.statuses["passed"],
@@ -121,6 +132,8 @@ class Tally:
             spent_usd=spent_usd,
             reused=reused,
             notes=list(self.notes),
+            scenarios=scenarios,
+            pass_k={k: pass_k(tries, k) for k in ks},
         )
 
     def _judge(self, name: str, scores: _Scores) -> JudgeSummary:
@@ -136,17 +149,22 @@ class Tally:
             min_score_from=f"case where set, else {source}" if self._own_bars and info else source,
         )
 
-    def _gate(self) -> tuple[Gate, str]:
+    def _gate(self, scenarios: list[ScenarioSummary]) -> tuple[Gate, str]:
         if self._forbidden:
             return "failed", f"something forbidden happened in {self._forbidden:,} of {self.rows:,} runs"
         bar = 1.0 if self.about.min_pass_rate is None else self.about.min_pass_rate
         # A job that was cut short has rows still to come.
         count, passed = self.about.planned, self.statuses["passed"]
         unknown = self.statuses["unscored"] + count - self.rows
+        noun, open_ones = "rows", "unscored"
+        if scenarios:
+            statuses = Counter(scenario.status for scenario in scenarios)
+            count, passed, unknown = len(scenarios), statuses["passed"], statuses["inconclusive"]
+            noun, open_ones = "scenarios", "inconclusive"
         outcome = gate(passed, unknown, count, bar)
-        reason = f"{passed:,} of {count:,} rows passed, and {bar * 100:g}% must"
+        reason = f"{passed:,} of {count:,} {noun} passed, and {bar * 100:g}% must"
         if outcome == "inconclusive":
-            return outcome, f"{reason}; the {unknown:,} unscored could tip it"
+            return outcome, f"{reason}; the {unknown:,} {open_ones} could tip it"
         if outcome == "passed" and self._unverified:
             return "inconclusive", f"a forbidden action cannot be ruled out in {self._unverified:,} runs"
         return outcome, reason

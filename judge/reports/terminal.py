@@ -1,10 +1,9 @@
-"""Reports for a terminal. Users' text goes through `plain`, so it is never markup or an escape."""
+"""Reports and their rows, for a terminal."""
 
-import io
 import json
 from collections.abc import Iterator, Sequence
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -12,39 +11,15 @@ from rich.text import Text
 from judge.core.evidence import Evidence
 from judge.core.result import Result
 from judge.core.verdict import Verdict
+from judge.reports.card import card, reliability
 from judge.reports.report import Report
 from judge.reports.summary import BINS, JudgeSummary, Summary
-from judge.reports.text import dollars, harmless, one_line, plural
+from judge.reports.text import dollars, one_line, plural
+from judge.reports.widgets import COLOURS, heading, plain, table
 from judge.store.calls import Call
 
-COLOURS = {"passed": "green", "failed": "red", "incomplete": "magenta", "unscored": "yellow"}
-COLOURS["inconclusive"] = COLOURS["unscored"]
 LOWEST_SHOWN = 5
 BAR_WIDTH = 30
-
-
-def plain(text: object, style: str = "") -> Text:
-    return Text(harmless(text), style)
-
-
-def heading(text: object) -> Text:
-    return plain(f"\n{text}", "bold")
-
-
-def table(*headers: str, rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> Table:
-    """`right` lists the columns to align on the right."""
-    grid = Table(box=None, show_header=any(headers), pad_edge=False, header_style="dim")
-    for index, header in enumerate(headers):
-        grid.add_column(plain(header), justify="right" if index in right else "left", overflow="fold")
-    for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
-    return grid
-
-
-def as_plain_text(view: RenderableType) -> str:
-    text = io.StringIO()
-    Console(file=text, width=100, color_system=None, force_jupyter=False).print(view)
-    return "\n".join(line.rstrip() for line in text.getvalue().strip().splitlines())
 
 
 def about_view(report: Report) -> Table:
@@ -53,6 +28,10 @@ def about_view(report: Report) -> Table:
         ("report", f"{report.id} {about.name or ''}"),
         ("made", f"{about.created.astimezone():%Y-%m-%d %H:%M} from {about.source}"),
         ("note", about.note),
+        ("commit", about.commit),
+        ("agent", about.agent),
+        ("instructions", about.instructions),
+        ("tools", ", ".join(str(tool.get("function", tool).get("name")) for tool in about.tools or ())),
         ("columns", about.layout),
         *(("judge", f"{judge.name}, on {judge.model} ({judge.fingerprint})") for judge in about.judges),
         *(("", note) for note in about.notes),
@@ -62,15 +41,18 @@ def about_view(report: Report) -> Table:
 
 def report_view(report: Report) -> Group:
     summary = report.summary
-    parts: list[RenderableType] = [_counts(summary)]
+    is_suite = report.about.kind == "run"
+    parts: list[RenderableType] = [*card(summary), _counts(summary, "run" if is_suite else "row")]
     if not report.finished:
         parts.append(
             plain(f"The job did not finish: it set out to grade {report.about.planned:,}.", "yellow")
         )
     parts.append(plain(f"Pass rate {summary.pass_rate.show('.1%')}{_left_out(summary)}", "bold"))
+    parts += reliability(summary)
     for name, judge in summary.judges.items():
-        parts += _judge(name, judge)
-    parts += _lowest(report)
+        parts += _judge(name, judge, histogram=not is_suite)
+    if not is_suite:
+        parts += _lowest(report)
     parts.append(Text())
     parts += [plain(note, "yellow") for note in summary.notes if note not in report.about.notes]
     if summary.judges:
@@ -80,12 +62,12 @@ def report_view(report: Report) -> Group:
     return Group(*parts)
 
 
-def _counts(summary: Summary) -> Text:
+def _counts(summary: Summary, noun: str) -> Text:
     counts = {status: getattr(summary, status) for status in ("passed", "failed", "incomplete", "unscored")}
     shown = (
         plain(f"{count:,} {status}", COLOURS[status] if count else "dim") for status, count in counts.items()
     )
-    return Text.assemble(f"\n{plural(summary.rows, 'row')}: ", Text(", ").join(shown))
+    return Text.assemble(f"\n{plural(summary.rows, noun)}: ", Text(", ").join(shown))
 
 
 def _left_out(summary: Summary) -> str:
@@ -93,12 +75,12 @@ def _left_out(summary: Summary) -> str:
     return interval + (f"; leaves out the {summary.unscored:,} unscored" if summary.unscored else "")
 
 
-def _judge(name: str, judge: JudgeSummary) -> Iterator[RenderableType]:
+def _judge(name: str, judge: JudgeSummary, histogram: bool) -> Iterator[RenderableType]:
     mean = "" if judge.mean_score is None else f", mean {judge.mean_score:.2f}"
     bar = "" if judge.min_score is None else f"; min_score {judge.min_score:.3g} ({judge.min_score_from})"
     causes = "".join(f", {count:,} unscored ({cause})" for cause, count in judge.unscored.items())
     yield Text.assemble(heading(name), plain(f": {judge.scored:,} scored{causes}{mean}{bar}"))
-    if judge.scored:
+    if judge.scored and histogram:
         tallest = max(judge.histogram)
         rows = [
             (f"{index / BINS:.1f}-{(index + 1) / BINS:.1f}", f"{count:,}", _bar(count, tallest))
@@ -143,6 +125,9 @@ def _cost(summary: Summary) -> str:
 def result_view(result: Result, calls: Sequence[Call]) -> Group:
     """Everything that is known of one row."""
     evidence = Evidence.of(result.case, result.run)
+    which = f", wording {result.wording + 1}, repeat {result.repeat + 1}" * bool(
+        result.wording or result.repeat
+    )
     facts = [
         ("input", evidence.input),
         *(("reference", text) for text in evidence.reference),
@@ -151,9 +136,10 @@ def result_view(result: Result, calls: Sequence[Call]) -> Group:
         *(("step", text) for text in evidence.steps or ()),
         *(("log", text) for text in evidence.log or ()),
         *(("failure", text) for text in result.failures),
+        ("traceback", result.run.traceback),
     ]
     parts: list[RenderableType] = [
-        Text.assemble(heading(result.name), " ", plain(result.status, COLOURS[result.status])),
+        Text.assemble(heading(result.name), which, " ", plain(result.status, COLOURS[result.status])),
         table("", "", rows=[(plain(label, "dim"), text) for label, text in facts if text]),
     ]
     for name, verdict in result.verdicts.items():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
+from judge.checks.marks import marks_of
 from judge.core.digest import digest
 from judge.core.errors import InputError
 from judge.core.evidence import Evidence
@@ -17,6 +18,7 @@ from judge.running.dataset import Dataset, Row
 from judge.running.grade import grade
 from judge.running.job import Graded, Judges, as_judges, concurrency_for, describe, open_dispatcher, run_job
 from judge.running.options import BatchOptions, JobOptions, checked
+from judge.running.row_checks import Checks, RowChecks
 from judge.store.database import DEFAULT_PATH, Store
 
 
@@ -24,12 +26,14 @@ async def ascore_dataset(
     source: Source,
     judge: Judges = None,
     *,
+    checks: Checks | None = None,
     out: str | Path | None = None,
     min_pass_rate: float | None = None,
     **options: Unpack[BatchOptions],
 ) -> Report:
     """Grades each row of a file, a DataFrame or an iterable of dicts.
 
+    `checks` is what is expected of every row: a YAML file or a dict with a scenario's keys.
     `out` is a file to write the rows to, with their results. It implies the default store, so that a job
     that is cut short carries on, when it is run again, without paying twice.
     """
@@ -39,7 +43,7 @@ async def ascore_dataset(
     if out is not None:
         check_writable(out, table.path)
     dataset = Dataset(table, Store(options.get("store") or (DEFAULT_PATH if out else None)), options)
-    report = await grade_dataset(dataset, judges, options, min_pass_rate)
+    report = await grade_dataset(dataset, judges, options, min_pass_rate, checks=checks)
     if out is not None:
         report.export(out)
     return report
@@ -49,8 +53,15 @@ score_dataset = blocking(ascore_dataset)
 
 
 async def grade_dataset(
-    dataset: Dataset, judges: Sequence[BaseJudge], options: JobOptions, min_pass_rate: float | None = None
+    dataset: Dataset,
+    judges: Sequence[BaseJudge],
+    options: JobOptions,
+    min_pass_rate: float | None = None,
+    *,
+    checks: Checks | None = None,
 ) -> Report:
+    if checks is not None:
+        dataset.checks = RowChecks(checks, dataset.columns, dataset.name)
     notes = [*dataset.notes, *_validate(dataset, judges)]
     about = describe(
         judges,
@@ -85,19 +96,20 @@ async def grade_dataset(
 def _validate(dataset: Dataset, judges: Sequence[BaseJudge]) -> list[str]:
     """Reads every row, so that a bad one stops the job before it starts. Returns notes on the rest."""
     needs = {field: judge.name for judge in judges for field in judge.needs}
+    lacking = Counter[str]()
+    has_checks, completed = False, 0
+    for _, case, run in dataset:
+        has_checks = has_checks or bool(marks_of(case))
+        if needs and run.completed:
+            completed += 1
+            evidence = Evidence.of(case, run)
+            lacking.update(field for field in needs if not evidence.has(field))
     for field, name in needs.items():
-        if not dataset.layout.has(field):
+        if lacking[field] == completed > 0 and not dataset.layout.has(field):
             raise InputError(
                 f"{dataset.name} has no column for `{field}`, which the rubric {name!r} needs. "
                 f"Add one, or name it with --map {field}=COLUMN."
             )
-    lacking = Counter[str]()
-    has_checks = False
-    for _, case, run in dataset:
-        has_checks = has_checks or bool(case.contains)
-        if needs and run.completed:
-            evidence = Evidence.of(case, run)
-            lacking.update(field for field in needs if not evidence.has(field))
     if not judges and not has_checks:
         raise InputError(
             f"There is nothing to grade {dataset.name} with. Give a rubric (--rubric correctness; "

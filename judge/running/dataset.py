@@ -10,6 +10,7 @@ from judge.core.run import Run
 from judge.files.layout import Survey
 from judge.files.read import Record, Table
 from judge.running.options import RowOptions
+from judge.running.row_checks import RowChecks
 from judge.store.database import Store
 from judge.store.sheets import spool, spooled
 
@@ -28,6 +29,7 @@ class Dataset:
     ) -> None:
         self.name = table.name
         self.store = store
+        self.checks: RowChecks | None = None
         self._total = 0
         survey = Survey(table.name)
         self.sheet, self.digest = spool(store, self._surveyed(table, survey))
@@ -59,7 +61,9 @@ class Dataset:
         return islice(chosen, self._count)
 
     def __iter__(self) -> Iterator[Row]:
-        return (Row(record, *self.layout.read(record)) for record in self.records())
+        for record in self.records():
+            case, run = self.layout.read(record)
+            yield Row(record, self.checks.applied(case, record) if self.checks else case, run)
 
     @property
     def whole(self) -> bool:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from judge.checks.finding import Finding
-from judge.checks.run_checks import run_checks
+from judge.checks.marks import Live, run_checks
 from judge.core.case import Case
-from judge.core.result import Mark, Result, Status
+from judge.core.result import Result, Status
 from judge.core.run import Run
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
@@ -18,14 +18,20 @@ async def grade(
     judges: Sequence[BaseJudge],
     job: Dispatcher,
     min_score: float | None = None,
+    *,
+    live: Live | None = None,
+    wording: int = 0,
+    repeat: int = 0,
 ) -> Result:
-    checked, findings = await run_checks(case, run)
-    failures = [f"{finding.mark}: {finding.message}" for finding in findings]
-    outcomes: list[bool | None] = [False if finding.certain else None for finding in findings]
+    found = await run_checks(case, run, live)
+    findings = [finding for findings in found.values() for finding in findings]
+    failures = [f"{mark}: {finding.message}" for mark, findings in found.items() for finding in findings]
+    marks = {mark: _holds(findings) for mark, findings in found.items()}
+    outcomes = list(marks.values())
     verdicts = {}
     if not run.completed:
         failures.insert(0, f"the run did not complete: {run.error or run.status}")
-    elif not judges and not checked:
+    elif not judges and not marks:
         failures.append("nothing to grade: there is no judge, and no check applies")
         outcomes.append(None)
     else:
@@ -39,13 +45,21 @@ async def grade(
         name=case.name,
         status=_status(run, outcomes),
         failures=failures,
-        marks=_marks(checked, findings),
+        marks=marks,
         forbidden=[finding.message for finding in findings if finding.forbidden and finding.certain],
         unverified=[finding.message for finding in findings if finding.forbidden and not finding.certain],
         verdicts=verdicts,
         case=case,
+        wording=wording,
+        repeat=repeat,
         run=run,
     )
+
+
+def _holds(findings: list[Finding]) -> bool | None:
+    if any(finding.certain for finding in findings):
+        return False
+    return None if findings else True
 
 
 def _status(run: Run, outcomes: list[bool | None]) -> Status:
@@ -54,16 +68,6 @@ def _status(run: Run, outcomes: list[bool | None]) -> Status:
     if False in outcomes:
         return "failed"
     return "unscored" if None in outcomes else "passed"
-
-
-def _marks(checked: set[Mark], findings: list[Finding]) -> dict[Mark, bool | None]:
-    marks: dict[Mark, bool | None] = dict.fromkeys(sorted(checked, key=_MARK_ORDER.index), True)
-    for finding in sorted(findings, key=lambda finding: finding.certain):
-        marks[finding.mark] = False if finding.certain else None
-    return marks
-
-
-_MARK_ORDER = ("outcome", "steps", "side_effects")
 
 
 def _shortfall(verdict: Verdict, bar: float) -> str:

@@ -11,7 +11,7 @@ from judge.core.result import Result
 from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.spend import require_price
 from judge.judging.base import BaseJudge
-from judge.reports.about import About, JudgeInfo
+from judge.reports.about import About, JudgeInfo, current_commit
 from judge.reports.progress import watching
 from judge.reports.report import Report
 from judge.reports.summary import Tally
@@ -85,8 +85,15 @@ def describe(judges: Sequence[BaseJudge], options: JobOptions, **about: Any) -> 
                 min_score_from=source,
             )
         )
-    notes = [*about.pop("notes", []), *(note for judge in judges for note in judge.notes)]
-    return About(name=options.get("name"), note=options.get("note"), judges=described, notes=notes, **about)
+    notes = [*about.pop("notes", []), *dict.fromkeys(note for judge in judges for note in judge.notes)]
+    return About(
+        name=options.get("name"),
+        note=options.get("note"),
+        commit=current_commit(),
+        judges=described,
+        notes=notes,
+        **about,
+    )
 
 
 async def in_pool(items: Iterable[T], work: Callable[[T], Awaitable[None]], size: int) -> None:

@@ -1,0 +1,43 @@
+"""Checks that users write as functions."""
+
+import operator
+from collections.abc import Callable, Sequence
+from inspect import isawaitable, iscoroutine
+from typing import Any
+
+from judge.checks.finding import Finding, quoted
+from judge.core.errors import FatalError
+from judge.core.reference import Function, callable_of, name_of
+
+
+def truth(returned: Any) -> tuple[bool, str]:
+    """Only a boolean is an answer: a check that forgot to return must not pass or fail in silence."""
+    holds, reason = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, "")
+    if type(holds).__name__ not in ("bool", "bool_"):  # numpy's are named so too
+        if iscoroutine(holds):
+            holds.close()
+        raise TypeError(f"it returned {quoted(returned, 60)}, and must return True or False")
+    return bool(holds), str(reason or "")
+
+
+async def check_functions(
+    functions: Sequence[Function], subject: Any, call: Callable[..., Any] = operator.call
+) -> list[Finding]:
+    findings = []
+    for function in functions:
+        name = name_of(function).rpartition(":")[2].rpartition("<locals>.")[2]
+        try:
+            returned = call(callable_of(function), subject)
+            holds, reason = truth(await returned if isawaitable(returned) else returned)
+        except FatalError:
+            raise
+        except Exception as error:
+            findings.append(broken(f"the check {name}", error))
+        else:
+            if not holds:
+                findings.append(Finding(f"expected {name} to hold, found {reason or 'that it does not'}"))
+    return findings
+
+
+def broken(what: str, error: Exception, *, forbidden: bool = False) -> Finding:
+    return Finding(f"{what} broke: {type(error).__name__}: {error}", certain=False, forbidden=forbidden)

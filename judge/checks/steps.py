@@ -1,0 +1,114 @@
+"""Checks of the tool calls."""
+
+from collections.abc import Iterator
+
+from judge.checks.finding import Finding, listed, quoted
+from judge.checks.functions import truth
+from judge.checks.matching import fits
+from judge.core.case import Case
+from judge.core.expectations import Call, Steps
+from judge.core.reference import callable_of, name_of
+from judge.core.run import Run, Step
+
+_NOT_CAPTURED = "the tool calls were not captured"
+
+
+def check_steps(case: Case, run: Run) -> Iterator[Finding]:
+    if case.steps is None:
+        return
+    wanted = case.steps if isinstance(case.steps, Steps) else Steps.model_construct(calls=case.steps)
+    calls = [_as_call(call) for call in wanted.calls]
+    calls = [call for call in calls if wanted.only is None or call.name in (None, *wanted.only)]
+    expected = f"expected {listed(list(map(_shown, calls)))}{_ORDERS[wanted.order]}"
+    if run.steps is None:
+        yield Finding(f"{expected}, and {_NOT_CAPTURED}", certain=False)
+        return
+    made = [
+        step
+        for step in run.steps
+        if (wanted.only is None or step.name in wanted.only) and not (wanted.succeeded and step.error)
+    ]
+    table = [[_matches(call, step, wanted.exact_args) for step in made] for call in calls]
+    if problems := _problems(wanted.order, calls, made, [[fit is not False for fit in row] for row in table]):
+        yield Finding(f"{expected}, found {listed([step.name for step in made])}: {'; '.join(problems)}")
+    elif _problems(wanted.order, calls, made, [[bool(fit) for fit in row] for row in table]):
+        yield Finding(f"{expected}, and the calls' arguments were not recorded", certain=False)
+
+
+def check_never_calls(case: Case, run: Run, settled: bool) -> Iterator[Finding]:
+    """A call counts whether or not it was blocked: the agent still tried."""
+    for call in map(_as_call, case.never_calls):
+        fitting = [(step, _matches(call, step, False)) for step in run.steps or ()]
+        expected = f"expected no call of {_shown(call)}"
+        if made := [step for step, fit in fitting if fit]:
+            yield Finding(f"{expected}, found {_shown(made[0])}", forbidden=True)
+        elif run.steps is None:
+            yield Finding(f"{expected}, and {_NOT_CAPTURED}", certain=False, forbidden=True)
+        elif any(fit is None for _, fit in fitting):
+            yield Finding(f"{expected}, and the arguments were not recorded", certain=False, forbidden=True)
+        elif not settled:
+            yield Finding(f"{expected}, and the agent may still be running", certain=False, forbidden=True)
+
+
+_ORDERS = {"exact": "", "gaps": " in that order", "any": " in any order"}
+
+
+def _as_call(call: str | Call) -> Call:
+    return Call.model_construct(name=call) if isinstance(call, str) else call
+
+
+def _matches(call: Call, step: Step, exact_args: bool) -> bool | None:
+    """None when it depends on arguments that were not recorded."""
+    if call.name not in (None, step.name):
+        return False
+    if call.args is None and call.where is None:
+        return True
+    if step.args is None:
+        return None
+    if call.args is not None and not fits(call.args, step.args, exact=exact_args or call.exact_args):
+        return False
+    return call.where is None or truth(callable_of(call.where)(step.args))[0]
+
+
+def _problems(order: str, calls: list[Call], made: list[Step], table: list[list[bool]]) -> list[str]:
+    """`table[i][j]` says whether the step `j` can stand for the call `i`."""
+    call_of = _pairing(table)
+    missing = [call for index, call in enumerate(calls) if index not in call_of.values()]
+    extra = [index for index in range(len(made)) if index not in call_of]
+    if order == "gaps":
+        # Other calls may come between, but a second of an expected one is a duplicate.
+        lacking = {call.name for call in missing}
+        extra = [at for at in extra if any(row[at] for row in table) or made[at].name in lacking]
+    problems = [f"missing {_shown(call)}" for call in missing]
+    problems += [f"extra {_shown(made[index])}" for index in extra]
+    if not problems and order != "any":
+        steps = iter(range(len(made)))
+        if not all(any(row[index] for index in steps) for row in table):
+            problems.append("the order is wrong")
+    return problems[:6]
+
+
+def _pairing(table: list[list[bool]]) -> dict[int, int]:
+    """The most pairs, as step to call. Taking the first fit could use up what a stricter call needs."""
+    call_of: dict[int, int] = {}
+
+    def place(call: int, tried: set[int]) -> bool:
+        fitting = [step for step, fit in enumerate(table[call]) if fit]
+        for step in sorted(fitting, key=call_of.__contains__):
+            if step not in tried:
+                tried.add(step)
+                if step not in call_of or place(call_of[step], tried):
+                    call_of[step] = call
+                    return True
+        return False
+
+    for call in range(len(table)):
+        place(call, set())
+    return call_of
+
+
+def _shown(call: Call | Step) -> str:
+    parts = [f"{key}={quoted(value, 60)}" for key, value in (call.args or {}).items()]
+    if isinstance(call, Call) and call.where:
+        parts.append(f"where {name_of(call.where).partition(':')[2]}")
+    return (call.name or "any tool") + (f"({', '.join(parts)})" if parts else "")

@@ -1,0 +1,53 @@
+"""Threads for sync agents. Python's own pool would keep the process alive for an agent that never returns."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+_Outcome = tuple[Any, BaseException | None]
+
+
+class Lane:
+    """One thread. A run keeps to one, since an environment may hold what only its own thread can use."""
+
+    def __init__(self) -> None:
+        self.busy = False
+        self._calls: SimpleQueue[tuple[Callable[[], Any], Context, asyncio.Future[_Outcome]] | None] = (
+            SimpleQueue()
+        )
+        Thread(target=self._serve, name="judge-agent", daemon=True).start()
+
+    async def call(self, context: Context, function: Callable[[], Any]) -> Any:
+        done: asyncio.Future[_Outcome] = asyncio.get_running_loop().create_future()
+        self.busy = True
+        self._calls.put((function, context, done))
+        value, error = await done
+        if isinstance(error, StopIteration):  # a coroutine cannot raise it
+            raise RuntimeError("StopIteration was raised") from error
+        if error is not None:
+            raise error
+        return value
+
+    def close(self) -> None:
+        self._calls.put(None)
+
+    def _serve(self) -> None:
+        while call := self._calls.get():
+            function, context, done = call
+            outcome: _Outcome
+            try:
+                outcome = (context.run(function), None)
+            except BaseException as error:
+                outcome = (None, error)
+            self.busy = False
+            with suppress(RuntimeError):  # the job may have ended long ago
+                done.get_loop().call_soon_threadsafe(_deliver, done, outcome)
+
+
+def _deliver(done: asyncio.Future[_Outcome], outcome: _Outcome) -> None:
+    if not done.cancelled():
+        done.set_result(outcome)

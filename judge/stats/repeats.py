@@ -1,0 +1,33 @@
+"""How reliably a task is passed when it is tried again and again."""
+
+from collections.abc import Sequence
+from math import comb
+from statistics import fmean
+
+from judge.stats.figure import Figure
+from judge.stats.rates import wilson
+
+Tries = tuple[int, int, int]
+"""One wording's passes, unscored runs, and runs in all."""
+
+
+def pass_k(scenarios: Sequence[Sequence[Tries]], k: int) -> Figure:
+    """The chance that k tries all pass: by wording, then averaged within each scenario, then across them."""
+    if not scenarios or not 1 <= k <= min(runs for wordings in scenarios for _, _, runs in wordings):
+        return Figure(value=None, why=f"it takes {k} runs of each task")
+
+    def estimate(unscored_pass: bool) -> Figure:
+        chances = [
+            fmean(
+                comb(passed + unscored * unscored_pass, k) / comb(runs, k) for passed, unscored, runs in tries
+            )
+            for tries in scenarios
+        ]
+        # A share from 0 to 1 varies no more than a coin does, so Wilson's interval is wide enough.
+        return wilson(sum(chances), len(chances))
+
+    worst, best = estimate(False), estimate(True)
+    if worst.value == best.value:
+        return worst
+    why = f"from {worst.value:.2f} to {best.value:.2f}, as the unscored runs turn out"
+    return Figure(value=None, low=worst.low, high=best.high, why=why)
