@@ -72,7 +72,7 @@ async def acompare_judges(
     checks: Checks | None = None,
     **options: Unpack[CalibrateOptions],
 ) -> JudgeComparison:
-    """Calibrates each judge and each column of `scores` on the same rows. `max_cost_usd` caps them together."""
+    """Calibrates each judge and each column of `scores` on the same rows, under one `max_cost_usd`."""
     # One at a time, since `as_judges` would number the judges that share a rubric.
     listed = (
         [as_judges(judge)[0] for judge in judges] if isinstance(judges, list | tuple) else as_judges(judges)

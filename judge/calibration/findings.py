@@ -188,7 +188,7 @@ class CalibrationReport(_Data):
 
     def __str__(self) -> str:
         from judge.calibration.terminal import calibration_view
-        from judge.reports.terminal import as_plain_text
+        from judge.reports.widgets import as_plain_text
 
         return as_plain_text(calibration_view(self))
 
@@ -216,6 +216,6 @@ class JudgeComparison(_Data):
 
     def __str__(self) -> str:
         from judge.calibration.terminal import comparison_view
-        from judge.reports.terminal import as_plain_text
+        from judge.reports.widgets import as_plain_text
 
         return as_plain_text(comparison_view(self))

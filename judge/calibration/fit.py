@@ -10,16 +10,17 @@ from scipy.special import expit
 from judge.calibration.findings import FitStep
 from judge.calibration.sample import Sample
 from judge.core.calibration import DIGITS, Isotonic, Logistic
-from judge.core.signals import CHECK, CRITERION, OVERLAP, score_signals
+from judge.core.signals import CHECK, CRITERION, OVERLAP, SCORE, score_signals
 from judge.stats import fitting
-from judge.stats.agreement import kappa_of
+from judge.stats.agreement import kappa_gain, kappa_of
 from judge.stats.bootstrap import Array, Groups, mean_by_group
 
 Fusable = Literal["criteria", "substring", "recall", "checks"]
 MIN_GROUPS_PER_CLASS = 10
 ISOTONIC_FROM = 1000
-MIN_KAPPA_GAIN = 0.005
 MIN_SIGNAL_SHARE = 0.5
+_IN_USE = "threshold in use"
+_BEST_KAPPA = "threshold for the best kappa"
 
 
 class CannotFit(Exception):
@@ -95,7 +96,7 @@ def fit(
 ) -> Fit:
     """`threshold` is the one in use on the raw scores. It stays unless another is better."""
     groups = Groups(sample.groups, len(sample))
-    _require_signal(sample, groups)
+    _require_signal(sample)
     folds = fitting.folds(sample.labels, groups, seed)
     steps: list[FitStep] = []
 
@@ -107,22 +108,41 @@ def fit(
         return after if kept else before
 
     raw = CrossFit(Recipe(), sample, folds)
-    kinds = ["score", "logit", *["isotonic"] * (len(sample) >= ISOTONIC_FROM)]
-    # Rounded, so that the plainest of maps that do equally well is the one.
-    mapped = min((CrossFit(Recipe(kind), sample, folds) for kind in kinds), key=lambda it: round(it.brier, 4))
-    name = "isotonic map" if mapped.recipe.map == "isotonic" else f"Platt map of the {mapped.recipe.map}"
+    # Rounded, so that the plainer of two maps that do equally well is the one.
+    platts = [CrossFit(Recipe(signal), sample, folds) for signal in SCORE]
+    platt = mapped = min(platts, key=lambda it: round(it.brier, 4))
+    if len(sample) >= ISOTONIC_FROM:
+        mapped = min(platt, CrossFit(Recipe("isotonic"), sample, folds), key=lambda it: round(it.brier, 4))
+    name = f"Platt map of the {platt.recipe.map}" if mapped is platt else "isotonic map"
     best = tried(name, raw, mapped, keep=mapped.brier < raw.brier or false_pass_cost is not None)
     for family in signal_families(sample, fuse):
-        fused = Recipe(mapped.recipe.map, (*(best.recipe.fused or ("score", "logit")), *family))
+        fused = Recipe(mapped.recipe.map, (*(best.recipe.fused or [str(platt.recipe.map)]), *family))
         best = tried(f"fusion with {', '.join(family)}", best, CrossFit(fused, sample, folds), keep=None)
 
     rules = _rules(best.recipe, threshold, false_pass_cost)
     verdicts = {name: best.verdicts(rule) for name, rule in rules.items()}
-    kappas = {name: kappa_of(sample.labels, given) for name, given in verdicts.items()}
-    chosen = next(name for name in rules if kappas[name] > max(kappas.values()) - MIN_KAPPA_GAIN)
-    steps += [FitStep(name=name, kept=name == chosen, measure="kappa", value=kappas[name]) for name in rules]
+    chosen = _choose(verdicts, sample, seed)
+    steps += [
+        FitStep(name=name, kept=name == chosen, measure="kappa", value=kappa_of(sample.labels, given))
+        for name, given in verdicts.items()
+    ]
     curve = best.recipe.fit(sample)
     return Fit(curve, rules[chosen](curve, sample), best.scores, verdicts[chosen], steps)
+
+
+def _choose(verdicts: dict[str, Array], sample: Sample, seed: int) -> str:
+    """Taking whichever is highest would flatter it, so even odds give way only to a gain beyond noise."""
+    chosen = next(iter(verdicts))
+    if _BEST_KAPPA in verdicts:
+        gain = kappa_gain(
+            sample.labels, verdicts[chosen], verdicts[_BEST_KAPPA], groups=sample.groups, seed=seed
+        )
+        chosen = _BEST_KAPPA if (gain.low or 0) > 0 else chosen
+    if _IN_USE in verdicts:
+        ahead = kappa_of(sample.labels, verdicts[chosen]) - kappa_of(sample.labels, verdicts[_IN_USE])
+        # When both give the same verdicts, even odds are easier to explain than a mapped threshold.
+        return _IN_USE if ahead < 0 or (ahead == 0 and _BEST_KAPPA not in verdicts) else chosen
+    return chosen
 
 
 def fit_signals_alone(sample: Sample, fuse: Sequence[Fusable], seed: int = 0) -> Array | None:
@@ -171,7 +191,7 @@ def too_few_labels(sample: Sample) -> str | None:
     )
 
 
-def _require_signal(sample: Sample, groups: Groups) -> None:
+def _require_signal(sample: Sample) -> None:
     if problem := too_few_labels(sample):
         raise CannotFit(problem)
     if np.ptp(sample.scores) == 0:
@@ -184,19 +204,17 @@ def _require_signal(sample: Sample, groups: Groups) -> None:
 
 
 def _rules(recipe: Recipe, in_use: float, false_pass_cost: float | None) -> dict[str, Rule]:
-    """By name, the plainest first."""
+    """By name, with the default first."""
     if false_pass_cost is not None:
         return {"threshold from the costs": lambda *_: round(false_pass_cost / (false_pass_cost + 1), DIGITS)}
     if recipe.map is None:
-        return {"threshold in use": lambda *_: in_use, "threshold for the best TPR + TNR": _youden}
+        return {"threshold for the best TPR + TNR": _youden, _IN_USE: lambda *_: in_use}
     rules: dict[str, Rule] = {
         "threshold at even odds": lambda *_: 0.5,
-        "threshold for the best kappa": lambda curve, seen: round(
-            fitting.kappa_threshold(curve.scores(seen)), 3
-        ),
+        _BEST_KAPPA: lambda curve, seen: round(fitting.kappa_threshold(curve.scores(seen)), 3),
     }
     if not recipe.fused:
-        rules["threshold in use"] = lambda curve, _: curve.map(score_signals(in_use)) if curve.map else in_use
+        rules[_IN_USE] = lambda curve, _: curve.map(score_signals(in_use)) if curve.map else in_use
     return rules
 
 

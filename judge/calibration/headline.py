@@ -68,7 +68,7 @@ def _worth(report: CalibrationReport) -> str:
         said += (
             ", which cannot be told from chance" if (now.high or 0) >= 0 else ", which is worse than chance"
         )
-    elif substring and (gain := substring.judge_gain):
+    elif substring and (gain := substring.judge_gain) and gain.value is not None:
         how = (
             "above" if (gain.low or 0) > 0 else "below" if (gain.high or 0) < 0 else "not clearly apart from"
         )

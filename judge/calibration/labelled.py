@@ -19,7 +19,7 @@ _TASK = ("input", "reference", "context")
 
 
 class LabelledRows(Dataset):
-    """Every label is read first, so that a bad one costs nothing. Only the labelled rows are then given out."""
+    """Every label is read first, so that a bad one costs nothing. It then gives only the labelled rows."""
 
     def __init__(
         self,

@@ -139,20 +139,22 @@ def _measured(sample: Sample, scores: Array, verdicts: Array, threshold: float, 
 def _baselines(
     sample: Sample, judged: Array, fuse: Sequence[Fusable], seed: int
 ) -> Iterator[tuple[str, Baseline]]:
-    def baseline(verdicts: Array, scores: Array | None = None) -> Baseline:
-        gain = kappa_gain(sample.labels, verdicts, judged, groups=sample.groups, seed=seed)
-        return Baseline(**dict(sample.agreement(verdicts, scores, seed)), judge_gain=gain)
+    """Each on the rows that it can decide."""
 
-    if not len(sample):
-        return
-    share = sample.labels.mean()
-    yield "commoner_label", baseline(np.full(len(sample), share >= 0.5), np.full(len(sample), share))
+    def baseline(scores: Array) -> Baseline:
+        known = np.isfinite(scores)
+        part, verdicts = sample.take(known), scores[known] >= 0.5
+        gain = kappa_gain(part.labels, verdicts, judged[known], groups=part.groups, seed=seed)
+        return Baseline(**dict(part.agreement(verdicts, scores[known], seed)), judge_gain=gain)
+
+    if len(sample):
+        yield "commoner_label", baseline(np.full(len(sample), sample.labels.mean()))
     if "substring" in sample.signals:
-        yield "substring", baseline(sample.signals["substring"] == 1)
+        yield "substring", baseline(sample.signals["substring"])
     if marks := [values for name, values in sample.signals.items() if name.startswith(CHECK)]:
-        yield "checks", baseline(np.all([values != 0 for values in marks], axis=0))
+        yield "checks", baseline(np.fmin.reduce(marks))
     if (chances := fit_signals_alone(sample, fuse, seed)) is not None:
-        yield "signals", baseline(chances >= 0.5, chances)
+        yield "signals", baseline(chances)
 
 
 def _raters(rows: LabelledRows, seed: int) -> Raters | None:
@@ -176,7 +178,8 @@ def _slices(
     for value, count in Counter(values).most_common(MAX_SLICES):
         inside = np.array([each == value for each in values])
         part = sample.take(inside)
-        hits = part.signals.get("substring")
+        hits = part.signals.get("substring", np.full(count, np.nan))
+        known = np.isfinite(hits)
         yield Slice(
             column=column,
             value=value,
@@ -185,7 +188,7 @@ def _slices(
             calibrated=part.agreement(fitted.verdicts[inside], fitted.scores[inside], seed)
             if fitted
             else None,
-            substring=None if hits is None else part.agreement(hits == 1, None, seed),
+            substring=part.take(known).agreement(hits[known], None, seed) if known.any() else None,
         )
 
 

@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from judge.calibration.findings import CalibrationReport, JudgeComparison, Measured
-from judge.reports.terminal import heading, plain, table
 from judge.reports.text import dollars, one_line, plural
+from judge.reports.widgets import heading, plain, table
 from judge.stats.agreement import Agreement
 from judge.stats.figure import Figure
 
@@ -124,7 +124,7 @@ def _slices(report: CalibrationReport) -> Iterator[RenderableType]:
                 one_line(each.value or "(blank)", 24),
                 f"{each.rows:,}",
                 *map(_short, (each.in_use.kappa, each.in_use.tpr, each.in_use.tnr)),
-                _short(each.calibrated and each.calibrated.kappa),
+                _short(each.calibrated.kappa if each.calibrated else None),
             ]
             for each in report.slices
             if each.column == column

@@ -58,7 +58,7 @@ def calibrate(file: str, save: str | None, scores: tuple[str, ...], as_json: boo
     from judge.calibration.terminal import calibration_view, comparison_view
     from judge.files.write import check_destination
     from judge.reports.progress import say
-    from judge.reports.terminal import COLOURS, plain
+    from judge.reports.widgets import COLOURS, plain
 
     models = given["models"] or [None]
     made = [judge for model in models for judge in flags.judges({**given, "model": model, "calibration": ()})]

@@ -1,4 +1,4 @@
-"""How well verdicts and scores agree with labels, and raters with each other. A pass is the positive class."""
+"""How well verdicts and scores agree with labels, and raters with each other. A pass is positive."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -147,7 +147,7 @@ class _Ranked:
     def ranks(self, weights: Array) -> Array:
         """The mid-rank of each distinct value, with a column for each draw."""
         tied: Array = self._all @ weights.T
-        return np.cumsum(tied, axis=0) - tied / 2
+        return np.asarray(np.cumsum(tied, axis=0) - tied / 2)
 
 
 def _correlation(left: Array, right: Array, weights: Array) -> Array:
@@ -177,7 +177,7 @@ def kappa_gain(
 def krippendorff_alpha(
     ratings: Sequence[Sequence[float]], *, groups: ArrayLike | None = None, seed: int = 0
 ) -> Figure:
-    """The ordinal form, which for 0/1 ratings is the nominal one too. `ratings` has each row's, with no gaps."""
+    """The ordinal form, which for 0/1 ratings is the nominal one too. `ratings` are by row, with no gaps."""
     shared = np.array([len(row) > 1 for row in ratings], bool)
     if not shared.any():
         return Figure(value=None, why="no row has two ratings")

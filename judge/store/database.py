@@ -26,6 +26,7 @@ MIGRATIONS = [
         messages TEXT NOT NULL, attempts TEXT NOT NULL, valid INTEGER NOT NULL
     );
     CREATE TABLE spend (job TEXT PRIMARY KEY, usd REAL NOT NULL);
+    CREATE TABLE shown (key TEXT PRIMARY KEY);
     CREATE TABLE sheets (id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL NOT NULL, digest TEXT);
     CREATE TABLE records (
         sheet INTEGER NOT NULL, position INTEGER NOT NULL, place TEXT NOT NULL, cells TEXT NOT NULL,
