@@ -9,7 +9,7 @@ import pytest
 from fake_provider import completion, tool_call
 from pydantic import BaseModel, Field
 
-from judge import FatalError, InputError, Price, ScriptedModel, Usage, Worker
+from judge import Case, FatalError, InputError, Price, ScriptedModel, Usage, Worker, evaluate
 from judge.agents.adapters import describe_agent
 from judge.agents.trace import STEPS, UNFINISHED
 
@@ -196,6 +196,11 @@ def test_a_chat_is_continued_and_its_old_calls_are_not_steps():
     assert third == {"role": "tool", "tool_call_id": "a", "content": ""}
 
 
+def test_a_dict_is_sent_as_json():
+    run = Worker(ScriptedModel(["Hello."]))({"order": 7})
+    assert run.messages[0] == {"role": "user", "content": '{"order": 7}'}
+
+
 def test_a_structured_reply_is_data():
     model = ScriptedModel([calls(("lookup", {"order": 1})), '```json\n{"approve": true}\n```'])
     run = Worker(model, tools=[lookup], response_schema=Decision)("Go")
@@ -300,6 +305,19 @@ def test_runs_share_a_worker_and_their_sync_tools_overlap():
     assert [run.output for run in asyncio.run(all_at_once())] == names
 
 
+def test_a_suite_sees_the_steps_and_the_log_of_a_worker_that_ran_out_of_time():
+    async def answer(call):
+        if call.messages[-1]["role"] == "tool":
+            await asyncio.Event().wait()
+        return calls(("cancel", {"order": 7}))
+
+    worker = Worker(ScriptedModel(answer), tools=[Shop.cancel])
+    case = Case(name="keep", input="Keep order 7", never=["cancelled 7"])
+    [result] = evaluate(worker, [case], environment=Shop, timeout=2)
+    assert (result.run.status, bool(result.forbidden)) == ("timeout", True)
+    assert [(step.name, step.error) for step in result.run.steps] == [("cancel", None)]
+
+
 def test_the_sync_call_works_inside_a_loop():
     async def notebook():
         return Worker(ScriptedModel(["Hi."])).run("Hello")
@@ -335,7 +353,7 @@ def test_a_worker_that_cannot_work_is_refused_at_once(options, message):
         Worker(**{"model": ScriptedModel([]), **options})
 
 
-@pytest.mark.parametrize("input", [None, [], {"role": "user"}, ["Hello"]])
+@pytest.mark.parametrize("input", [None, [], 5, ["Hello"]])
 def test_an_input_that_is_no_chat_is_refused(input):
     with pytest.raises(InputError):
         Worker(ScriptedModel([]))(input)

@@ -27,14 +27,18 @@ def read_run(value: Any, input: str | list[Message] | None = None) -> Run:
         return Run(output=value)
     if isinstance(value, Run):
         return value
-    return (
-        libraries.pydantic_ai(value)
-        or libraries.blackgeorge(value)
-        or libraries.langgraph(value, input)
-        or spans.read(value)
-        or chats.read(value, input)
-        or _structured(value)
-    )
+    try:
+        run = (
+            libraries.pydantic_ai(value)
+            or libraries.blackgeorge(value)
+            or libraries.langgraph(value, input)
+            or spans.read(value)
+            or chats.read(value, input)
+        )
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+        # It has the outline of a known result, but not the inside.
+        raise InputError(f"The agent's result cannot be read: {error}") from error
+    return run or _structured(value)
 
 
 def _structured(value: Any) -> Run:

@@ -23,7 +23,7 @@ def read(value: Any, given: str | list[Message] | None) -> Run | None:
     """A list of messages, one reply, or a provider's response that holds one."""
     kind = field(value, "object")
     if kind == "chat.completion":
-        messages = [field(choice, "message") for choice in field(value, "choices")[:1]]
+        messages = [field(choice, "message") for choice in (field(value, "choices") or ())[:1]]
     elif kind == "response":
         messages = field(value, "output")
     else:

@@ -23,7 +23,7 @@ def pydantic_ai(result: Any) -> Run | None:
         raise InputError("The agent returned a stream. Return the result of `agent.run` or `agent.run_sync`.")
     new = [part for message in result.new_messages() for part in message.parts]
     every = [part for message in result.all_messages() for part in message.parts]
-    used = result.usage() if callable(result.usage) else result.usage  # a method before version 2
+    used = result.usage if hasattr(result.usage, "input_tokens") else result.usage()  # a method in version 1
     cost = getattr(used, "cost", None)
     output_tool = getattr(result, "_output_tool_name", None)
     steps = _pydantic_ai_steps(every, len(every) - len(new))
@@ -39,7 +39,7 @@ def pydantic_ai(result: Any) -> Run | None:
     )
     if _has(result.output, "approvals", "calls"):
         waiting = [call.tool_name for call in (*result.output.approvals, *result.output.calls)]
-        return _paused(run, ", ".join(waiting))
+        return paused(run, ", ".join(waiting))
     return _with_reply(run, result.output)
 
 
@@ -111,7 +111,7 @@ def langgraph(result: Any, given: str | list[Message] | None) -> Run | None:
     else:
         run = Run() if interrupts else _with_reply(Run(), plain(state))
     asks = [as_text(plain(field(interrupt, "value"))) for interrupt in interrupts] or waiting
-    return _paused(run, ", ".join(asks)) if asks else run
+    return paused(run, ", ".join(asks)) if asks else run
 
 
 def blackgeorge(report: Any) -> Run | None:
@@ -131,7 +131,7 @@ def blackgeorge(report: Any) -> Run | None:
         error=None if report.status == "completed" else "; ".join(report.errors) or None,
     )
     run = run if report.data is None else _with_reply(run, report.data)
-    return _paused(run, field(report.pending_action, "prompt") or "input") if run.status == "paused" else run
+    return paused(run, field(report.pending_action, "prompt") or "input") if run.status == "paused" else run
 
 
 def _blackgeorge_step(call: Any) -> Step:
@@ -152,5 +152,5 @@ def _with_reply(run: Run, reply: Any) -> Run:
     return run.model_copy(update={"output": as_text(plain(reply)), "data": reply})
 
 
-def _paused(run: Run, waiting_for: str) -> Run:
+def paused(run: Run, waiting_for: str) -> Run:
     return run.model_copy(update={"status": "paused", "error": f"The agent paused for: {waiting_for}"})

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from judge.agents.chats import field, unfinished
-from judge.agents.libraries import OUTPUT_TOOL
-from judge.agents.trace import UNFINISHED, plain
+from judge.agents.libraries import OUTPUT_TOOL, paused
+from judge.agents.trace import plain
 from judge.core.chat import read_chat, read_step
 from judge.core.errors import InputError
 from judge.core.evidence import as_text
@@ -43,7 +43,7 @@ class _Span:
         messages = self.parsed(f"gen_ai.{side}.messages") or []
         if not isinstance(messages, list):
             raise InputError(
-                f"A span's gen_ai.{side}.messages is not a JSON list. If it was cut short, raise "
+                f"a span's gen_ai.{side}.messages is not a JSON list. If it was cut short, raise "
                 "OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT."
             )
         return messages[:1] if side == "output" else messages  # further outputs are other candidates
@@ -55,11 +55,8 @@ class _Span:
 
 def read(value: Any) -> Run | None:
     """The SDK's finished spans, or an OTLP JSON export or its spans. None for any other value."""
-    try:
-        spans = sorted(_spans(value), key=lambda span: span.start)
-        return _run(spans) if spans else None
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"The spans cannot be read: {error}") from None
+    spans = sorted(_spans(value), key=lambda span: span.start)
+    return _run(spans) if spans or field(value, "resourceSpans") is not None else None
 
 
 def _spans(value: Any) -> Iterator[_Span]:
@@ -75,36 +72,45 @@ def _spans(value: Any) -> Iterator[_Span]:
 
 def _from_sdk(span: Any) -> _Span:
     attributes = span.attributes or {}
-    error = _error(span.status.status_code.name == "ERROR", span.status.description, attributes)
+    events = [event.attributes or {} for event in span.events]
+    error = _error(span.status.status_code.name == "ERROR", span.status.description, attributes, events)
     start, parent = span.start_time or 0, span.parent and span.parent.span_id
     return _Span(span.context.span_id, parent, start, span.end_time or start, attributes, error)
 
 
 def _from_otlp(span: Mapping[str, Any]) -> _Span:
-    attributes, status = _unwrapped({"kvlistValue": {"values": span.get("attributes")}}), span.get("status")
-    error = _error(field(status, "code") in (2, "STATUS_CODE_ERROR"), field(status, "message"), attributes)
+    attributes, *events = (_pairs(holder.get("attributes")) for holder in (span, *span.get("events", ())))
+    code, description = (field(span.get("status"), name) for name in ("code", "message"))
+    error = _error(code in (2, "STATUS_CODE_ERROR"), description, attributes, events)
     start, end = (int(span.get(f"{edge}TimeUnixNano", 0)) for edge in ("start", "end"))
     return _Span(span["spanId"], span.get("parentSpanId"), start, end, attributes, error)
+
+
+def _pairs(pairs: list[Any] | None) -> dict[str, Any]:
+    return {pair["key"]: _unwrapped(pair.get("value", {})) for pair in pairs or ()}
 
 
 def _unwrapped(value: Mapping[str, Any]) -> Any:
     """An OTLP AnyValue."""
     kind, inner = next(iter(value.items()), ("", None))
     if kind == "kvlistValue":
-        return {pair["key"]: _unwrapped(pair.get("value", {})) for pair in field(inner, "values") or ()}
+        return _pairs(field(inner, "values"))
     if kind == "arrayValue":
         return [_unwrapped(item) for item in field(inner, "values") or ()]
     return int(inner or 0) if kind == "intValue" else inner
 
 
-def _error(failed: bool, description: str | None, attributes: Mapping[str, Any]) -> str | None:
+def _error(
+    failed: bool, description: str | None, attributes: Mapping[str, Any], events: list[Any]
+) -> str | None:
     kind = attributes.get("error.type")
-    return str(description or kind or "The span ended in an error.") if failed or kind else None
+    raised = next((text for event in reversed(events) if (text := event.get("exception.message"))), None)
+    return str(description or raised or kind or "The span ended in an error.") if failed or kind else None
 
 
 def _run(spans: list[_Span]) -> Run:
     if not any(span.operation for span in spans):
-        raise InputError("none has gen_ai.operation.name, which the GenAI conventions require.")
+        raise InputError("no span has gen_ai.operation.name, which the GenAI conventions require.")
     agents = [span for span in spans if span.operation in _AGENT_CALLS]
     models = [span for span in spans if span.operation in _MODEL_CALLS]
     # A framework and its client may both trace one call.
@@ -119,8 +125,9 @@ def _run(spans: list[_Span]) -> Run:
     if agents and OUTPUT_TOOL in last[0].attributes:
         steps = [step for step in steps if not step.name.startswith(OUTPUT_TOOL)]
     if not error and reply is None:
-        error = UNFINISHED if any(span.messages("output") for span in last) else _NO_REPLY
-    return Run(
+        asked = last[-1].parts("output", "tool_call") if last else None
+        error = "The spans end with a tool call, and no reply." if asked else _NO_REPLY
+    run = Run(
         output=reply or "",
         status="error" if error else "completed",
         error=error,
@@ -131,6 +138,11 @@ def _run(spans: list[_Span]) -> Run:
         cost_usd=_cost(models),
         seconds=max(max(span.end for span in spans) - spans[0].start, 0) / 1e9,
     )
+    deferred = last[0].parsed(OUTPUT_TOOL) if last else None
+    if isinstance(deferred, dict) and {"approvals", "calls"} <= deferred.keys():
+        steps = [unfinished(step) if step.result is None else step for step in steps]
+        return paused(run.model_copy(update={"steps": steps}), "an approval or a deferred call")
+    return run
 
 
 def _reply(span: _Span) -> str | None:
@@ -139,7 +151,8 @@ def _reply(span: _Span) -> str | None:
         return as_text(span.attributes[OUTPUT_TOOL])
     if not span.messages("output") or (span.operation in _MODEL_CALLS and span.parts("output", "tool_call")):
         return None
-    return "\n".join(part.get("content", "") for part in span.parts("output", "text"))
+    texts = [part.get("content") for part in span.parts("output", "text")]
+    return None if None in texts else "\n".join(texts)
 
 
 def _steps(spans: list[_Span], models: list[_Span]) -> list[Step]:
@@ -147,6 +160,7 @@ def _steps(spans: list[_Span], models: list[_Span]) -> list[Step]:
     steps: list[Step] = []
     waiting: dict[int, Any] = {}
     innermost = {span.id for span in models}
+    tools_are_traced = any(span.operation == "execute_tool" for span in spans)
 
     def claim(call_id: Any, name: str | None = None) -> int | None:
         by_id = (at for at, asked in waiting.items() if call_id and asked == call_id)
@@ -160,7 +174,9 @@ def _steps(spans: list[_Span], models: list[_Span]) -> list[Step]:
         if span.id in innermost:
             for part in reversed(span.parts("input", "tool_call_response")):
                 if (at := claim(part.get("id"))) is not None:
-                    steps[at] = read_step({"name": steps[at].name, "args": steps[at].args, **_result(part)})
+                    # An answer with no tool's span behind it says why the call was turned down.
+                    answer = {"result": _result(part), "is_error": tools_are_traced}
+                    steps[at] = read_step({"name": steps[at].name, "args": steps[at].args, **answer})
             for part in span.parts("output", "tool_call"):
                 waiting[len(steps)] = part.get("id")
                 steps.append(unfinished(read_step(part)))
@@ -174,8 +190,8 @@ def _steps(spans: list[_Span], models: list[_Span]) -> list[Step]:
     return steps
 
 
-def _result(part: Mapping[str, Any]) -> dict[str, Any]:
-    return {"result": part.get("response", part.get("result"))}  # the conventions have used both
+def _result(part: Mapping[str, Any]) -> Any:
+    return part.get("response", part.get("result"))  # the conventions have used both
 
 
 def _chat(span: _Span) -> Iterator[Message]:
@@ -187,7 +203,7 @@ def _chat(span: _Span) -> Iterator[Message]:
             elif part.get("type") == "tool_call":
                 blocks.append({**part, "type": "tool_use"})
             elif part.get("type") == "tool_call_response":
-                content = as_text(_result(part)["result"])
+                content = as_text(_result(part))
                 blocks.append({"type": "tool_result", "tool_use_id": part.get("id"), "content": content})
         if blocks:
             role = message.get("role")

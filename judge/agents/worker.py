@@ -83,8 +83,8 @@ class Worker:
     def __repr__(self) -> str:
         return f"Worker({self.model.name!r}, tools={list(self.tools)})"
 
-    async def arun(self, input: str | list[Message], env: Any = None) -> Run:
-        """Answers text or a chat. A run that cannot finish is returned with its steps, not completed."""
+    async def arun(self, input: str | list[Message] | dict[str, Any], env: Any = None) -> Run:
+        """Answers text, a chat, or a dict as JSON. A run that cannot finish is returned with its steps."""
         if env is None and (needy := [tool.name for tool in self.tools.values() if tool.needs_environment]):
             raise InputError(
                 f"The tool {needy[0]} needs an environment. Call worker(input, env), or give the suite one."
@@ -225,10 +225,10 @@ def _asked(call: dict[str, Any]) -> Step:
 
 def _opening(input: Any) -> list[Message]:
     """A user's turns go as they are, pictures and all. The others are put in OpenAI's form."""
-    if isinstance(input, str):
-        return [{"role": "user", "content": input}]
+    if isinstance(input, str | dict):
+        return [{"role": "user", "content": as_text(input)}]
     if not isinstance(input, list) or not input:
-        raise InputError(f"A Worker's input is text or a list of chat messages, not {input!r:.60}.")
+        raise InputError(f"A Worker's input is text, a chat's messages or a dict, not {input!r:.60}.")
     messages: list[Message] = []
     for item in input:
         turns = read_chat([item])[1].messages or []

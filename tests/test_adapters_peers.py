@@ -1,0 +1,29 @@
+"""Runs peer_agents.py in the environment that holds other people's agent libraries."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PYTHON = ROOT / ".ci/tools/peers/bin/python"
+OFFLINE = {
+    "LANGSMITH_TRACING": "false",
+    "LANGCHAIN_TRACING_V2": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+}
+
+
+@pytest.mark.skipif(
+    not PYTHON.exists(), reason="the agent libraries are not installed; .ci/run installs them"
+)
+def test_results_of_the_real_libraries_are_read():
+    pytest_there = [PYTHON, "-m", "pytest", "--noconftest", "-p", "no:cacheprovider", "-q", "--tb=short"]
+    done = subprocess.run(
+        [*pytest_there, ROOT / "tests/peer_agents.py"],
+        env=os.environ | OFFLINE | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
