@@ -165,7 +165,7 @@ def signal_families(sample: Sample, fuse: Sequence[Fusable]) -> list[list[str]]:
     usable = [
         name
         for name, values in sample.signals.items()
-        if np.isfinite(values).mean() >= MIN_SIGNAL_SHARE and np.nanmin(values) < np.nanmax(values)
+        if np.isfinite(values).sum() > MIN_SIGNAL_SHARE * len(sample) and np.nanmin(values) < np.nanmax(values)
     ]
     families = [
         [name for name in usable if name.startswith(CRITERION) and "criteria" in fuse],

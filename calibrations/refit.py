@@ -1,0 +1,37 @@
+"""Refits the shipped calibrations: `python calibrations/refit.py DATA_FOLDER [STORE]`.
+
+The folder holds nq301.jsonl, triviaqa.jsonl and begin.jsonl. With a store, no row is judged twice.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from judge import Judge, Rubric, calibrate
+
+# Short answers and long ones together, so that one calibration serves both.
+SETS = {"correctness": ["nq301", "triviaqa"], "groundedness": ["begin"]}
+
+
+def rows_of(folder, name):
+    with Path(folder, f"{name}.jsonl").open(encoding="utf-8") as lines:
+        return [row | {"set": name, "group": f"{name}/{row['group']}"} for row in map(json.loads, lines)]
+
+
+def main(folder, store=None):
+    for rubric, names in SETS.items():
+        rows = [row for name in names for row in rows_of(folder, name)]
+        judge = Judge(Rubric.load(rubric), "local", calibration=None)
+        report = calibrate(judge, rows, by="set", disagreements=0, store=store, progress=True)
+        if report.calibration is None:
+            sys.exit(f"{rubric}: {report.why_not_fitted}")
+        fitted = report.calibration.model_copy(update={"source": " and ".join(names)})
+        fitted.save(Path(__file__).with_name(f"{rubric}.json"))
+        print(fitted, *(step.name for step in report.steps if step.kept), sep="\n  ")
+        for part in report.slices:
+            substring = f", substring check {part.substring.kappa.show('.3f')}" if part.substring else ""
+            print(f"  {part.value}: kappa {part.calibrated.kappa.show('.3f')} out of sample{substring}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if len(sys.argv) in (2, 3) else sys.exit(__doc__)
