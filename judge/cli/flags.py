@@ -111,6 +111,15 @@ job = together(
     option("--concurrency", type=COUNT, metavar="N", help="How many to grade at once."),
     option("--rpm", type=POSITIVE, metavar="N", help="At most this many requests a minute."),
     option("--tpm", type=POSITIVE, metavar="N", help="At most this many tokens a minute."),
+    option(
+        "--engine",
+        type=click.Choice(["local", "ray"]),
+        default="local",
+        help="`ray` spreads the judge's calls over a Ray cluster.",
+    ),
+    option(
+        "--ray-address", metavar="HOST:PORT", help="The cluster.  [default: RAY_ADDRESS, else a local Ray]"
+    ),
     option("--no-cache", is_flag=True, help="Ask the model afresh."),
     option("--name", metavar="TEXT", help="A name to find the report by."),
     option("--note", metavar="TEXT", help="A note to keep with the report."),
@@ -149,6 +158,8 @@ def job_options(flags: Flags) -> "JobOptions":
         "max_cost_usd": flags["max_cost"],
         "rpm": flags["rpm"],
         "tpm": flags["tpm"],
+        "engine": flags["engine"],
+        "ray_address": flags["ray_address"],
         "min_score": flags["min_score"].get(""),
         "name": flags["name"],
         "note": flags["note"],

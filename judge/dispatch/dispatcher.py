@@ -13,6 +13,7 @@ from judge.core.run import Usage
 from judge.core.verdict import Cause
 from judge.dispatch import retries
 from judge.dispatch.line import Line
+from judge.dispatch.ray_engine import RayEngine
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import Account, require_price
 from judge.models.seam import CallFailed, Model, Reply, Request
@@ -65,12 +66,14 @@ class Dispatcher:
         concurrency: int | None = None,
         rpm: float | None = None,
         tpm: float | None = None,
+        ray: RayEngine | None = None,
     ) -> None:
         self.store = store
         self.account = Account(store, job or uuid4().hex, max_cost_usd)
         self.reused = 0
         self._cache = cache
         self._pace = (concurrency, rpm, tpm)
+        self._ray = ray
         self._clients = AsyncExitStack()
         self._lines: dict[object, Line] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
@@ -111,7 +114,7 @@ class Dispatcher:
 
     def _line(self, model: Model) -> Line:
         if model not in self._lines:
-            self._lines[model] = line = Line(model, self.account, self._clients, *self._pace)
+            self._lines[model] = line = Line(model, self.account, self._clients, *self._pace, ray=self._ray)
             # Judges that call the same model share its limits.
             twins = (other for other in self._lines.values() if other.same_service(model))
             line.share_pace(next(twins, line))

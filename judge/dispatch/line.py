@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from judge.core.errors import FatalError
 from judge.core.run import Usage
 from judge.dispatch.pacing import Rate, Slots
+from judge.dispatch.ray_engine import RayEngine, concurrency_on_ray
 from judge.dispatch.spend import Account, most_usage, require_price
 from judge.models.seam import FREE, CallFailed, Model, Reply, Request, Send
 
@@ -22,8 +23,11 @@ class Line:
         concurrency: int | None,
         rpm: float | None,
         tpm: float | None,
+        ray: RayEngine | None = None,
     ) -> None:
         self.model = model
+        self._ray = ray if ray and ray.takes(model) else None
+        self._concurrency = concurrency
         self._account = account
         self._clients = clients
         self._send: Send | None = None
@@ -59,7 +63,12 @@ class Line:
 
     async def _connect(self) -> Send:
         async with self._connecting:
-            if self._send is None:
+            if self._send is None and self._ray:
+                pool = await self._clients.enter_async_context(self._ray.connect(self.model))
+                if not (self._concurrency or self.model.remote):
+                    self._slots = Slots(concurrency_on_ray(self.model, len(pool.workers)))
+                self._send = pool.send
+            elif self._send is None:
                 self._send = await self._clients.enter_async_context(self.model.connect())
         return self._send
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from judge.core.errors import InputError
 from judge.core.result import Result
 from judge.dispatch.dispatcher import Dispatcher
+from judge.dispatch.ray_engine import RayEngine, concurrency_on_ray
 from judge.dispatch.spend import require_price
 from judge.judging.base import BaseJudge
 from judge.reports.about import About, JudgeInfo, current_commit
@@ -49,8 +50,11 @@ def concurrency_for(judges: Sequence[BaseJudge], options: JobOptions) -> int:
     models = [model for judge in judges for model in judge.models]
     if any(model.queued for model in models):
         return 1
+    # A cluster's size is known only at the first cache miss, so there are rows ready for a large one.
+    on_ray = options.get("engine") == "ray"
     return options.get("concurrency") or max(
-        (model.concurrency for model in models), default=DEFAULT_CONCURRENCY
+        (concurrency_on_ray(model) if on_ray else model.concurrency for model in models),
+        default=DEFAULT_CONCURRENCY,
     )
 
 
@@ -60,6 +64,9 @@ def open_dispatcher(
     if options.get("max_cost_usd") is not None:
         for model in (model for judge in judges for model in judge.models):
             require_price(model)
+    on_ray, address = options.get("engine") == "ray", options.get("ray_address")
+    if address and not on_ray:
+        raise InputError('A Ray address needs the Ray engine. Add --engine ray, or engine="ray".')
     return Dispatcher(
         store,
         job=job,
@@ -68,6 +75,7 @@ def open_dispatcher(
         concurrency=options.get("concurrency"),
         rpm=options.get("rpm"),
         tpm=options.get("tpm"),
+        ray=RayEngine(address) if on_ray else None,
     )
 
 

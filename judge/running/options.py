@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
@@ -24,6 +24,10 @@ class JobOptions(TypedDict, total=False):
     max_cost_usd: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None
     rpm: Positive | None
     tpm: Positive | None
+    engine: Literal["local", "ray"]
+    """Where requests are carried out: in this process, or on the nodes of a Ray cluster."""
+    ray_address: str | None
+    """Without it: RAY_ADDRESS, or else a Ray that is started for the job."""
     min_score: Share | None
     name: str | None
     note: str | None

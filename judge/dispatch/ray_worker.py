@@ -1,0 +1,102 @@
+"""What runs on each Ray node, and the JSON text that goes to it and comes back."""
+
+import asyncio
+import json
+import os
+import re
+from contextlib import AsyncExitStack
+from dataclasses import asdict
+from typing import Any
+
+from judge.core.errors import FatalError, InputError
+from judge.core.run import Usage
+from judge.models.chat import ChatModel
+from judge.models.choose import choose_model
+from judge.models.direct import Direct
+from judge.models.embedded import Embedded
+from judge.models.providers import Provider
+from judge.models.seam import CallFailed, Model, Reply, Request
+from judge.models.secrets import scrubbed
+
+# A provider's variables start with its name, and these providers have others too.
+_ALSO_READS = {
+    "": ("OPENAI", "ANTHROPIC"),
+    "BEDROCK": ("AWS",),
+    "SAGEMAKER": ("AWS",),
+    "GEMINI": ("GOOGLE",),
+    "VERTEX": ("GOOGLE",),
+    "HUGGINGFACE": ("HF_",),
+}
+
+
+def travels(model: Model) -> bool:
+    """Whether a worker can rebuild it. Any other, such as a ScriptedModel, stays on the driver."""
+    return type(model) in (Embedded, Direct, Provider)
+
+
+def recipe_of(model: Model) -> str:
+    """It holds keys, so it goes in a call: Ray stores the arguments and options of a constructor."""
+    arguments: dict[str, Any] = {"model": model.name, "timeout": model.timeout}
+    environment = {}
+    if isinstance(model, Embedded) and model.folder:
+        arguments["model"] = f"local:{model.folder}"
+    if isinstance(model, ChatModel):
+        arguments |= {
+            "api_base": model._url and model._url.geturl(),
+            "api_key": model._key,
+            "via": "auto" if isinstance(model, Direct) else "litellm",
+        }
+        provider = model.name if "/" in model.name else model.facts.provider or ""
+        word = re.split(r"[/_-]", provider.upper())[0]
+        prefixes = tuple(filter(None, (word, *_ALSO_READS.get(word, ()))))
+        environment = {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
+    return json.dumps([arguments, environment, [model.identity, model.endpoint]])
+
+
+def reply_from(outcome: dict[str, Any]) -> Reply:
+    """Raises what the worker's model raised."""
+    match outcome:
+        case {"failed": fields}:
+            raise CallFailed(**fields)
+        case {"input": message}:
+            raise InputError(message)
+        case {"fatal": message}:
+            raise FatalError(message)
+    return Reply(usage=Usage(**outcome.pop("usage")), **outcome)
+
+
+class NodeWorker:
+    """Carries out requests, one attempt each. It has no cache, no retries and no account."""
+
+    async def start(self, recipe: str) -> str | None:
+        """Returns what is wrong, if anything is."""
+        arguments, environment, expected = json.loads(recipe)
+        os.environ.update(environment)
+        self._secrets = [arguments.get("api_key") or ""]
+        self._clients = AsyncExitStack()
+        try:
+            model = choose_model(**arguments)
+            # The driver files each reply under its own idea of who answered.
+            if (found := [model.identity, model.endpoint]) != expected:
+                return (
+                    f"{model.name} is {found} there, and {expected} here. Give every node the same model "
+                    "folder, and no API base variable that this machine lacks."
+                )
+            self._send = await self._clients.enter_async_context(model.connect())
+        except Exception as error:
+            return scrubbed(str(error), self._secrets)
+        return None
+
+    async def carry_out(self, requests: list[str]) -> str:
+        return json.dumps(await asyncio.gather(*map(self._outcome, requests)))
+
+    async def _outcome(self, request: str) -> dict[str, Any]:
+        try:
+            reply = await self._send(Request(**json.loads(request)))
+        except CallFailed as failure:
+            return {"failed": vars(failure)}
+        except (InputError, FatalError) as error:
+            return {"input" if isinstance(error, InputError) else "fatal": str(error)}
+        except Exception as error:  # Left to Ray, its words would be logged as they are.
+            return {"fatal": f"A Ray worker failed: {scrubbed(repr(error), self._secrets)}"}
+        return asdict(reply) | {"usage": reply.usage.model_dump()}
