@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
 
 
 @click.command()
@@ -14,8 +14,23 @@ from judge.cli import flags, output
 @flags.judge
 @flags.checks
 @flags.min_pass_rate
+@click.option(
+    "--labels",
+    metavar="random|by-class|calibration",
+    help="Correct the pass rate with labels, which were sampled this way.",
+)
+@flags.labels
+@click.option(
+    "--gate-on",
+    type=click.Choice(["raw", "corrected"]),
+    default="raw",
+    show_default=True,
+    help="The pass rate that --min-pass-rate applies to.",
+)
 @flags.rows
 @flags.job
+@click.option("--dry-run", is_flag=True, help="Show the first prompt and the likely cost, and call nothing.")
+@exports.files
 @flags.as_json
 def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool, **given: Any) -> None:
     """Grade recorded answers.
@@ -31,8 +46,30 @@ def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool
 
     if as_json and out == "-":
         raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
+    if given["dry_run"]:
+        _dry_run(file, as_json, given)
+        return
+    files = given | {"out": out, "as_json": as_json}
+    exports.check(files, file, given["checks"], *given["rubric"], *given["calibration"])
     options: Any = {**flags.row_options(given), **flags.job_options(given), "checks": given["checks"]}
+    options |= {name: given[name] for name in ("labels", "scale", "pass_grade", "gate_on")}
     report = score_dataset(file, flags.judges(given), out=out, min_pass_rate=min_pass_rate, **options)
-    output.print_report(report, as_json=as_json, stderr=out == "-")
+    output.print_report(report, as_json=as_json, stderr=exports.takes_stdout(files))
+    exports.write(files, report)
     output.say_where(report, given["store"], "ROW", f"Wrote {out}. " if out and out != "-" else "")
     sys.exit(output.exit_code(report))
+
+
+def _dry_run(file: str, as_json: bool, given: dict[str, Any]) -> None:
+    from pathlib import Path
+
+    from judge.running.dry_run import dry_run
+
+    options: Any = {**flags.row_options(given), **flags.job_options(given), "checks": given["checks"]}
+    # It reads the store for the calls that are already saved, and has no reason to start one.
+    options["store"] = given["store"] if Path(given["store"]).exists() else None
+    estimate = dry_run(file, flags.judges(given), **options)
+    if as_json:
+        output.print_json(estimate.model_dump(mode="json"))
+    else:
+        click.echo(str(estimate))

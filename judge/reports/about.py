@@ -29,6 +29,7 @@ class About(BaseModel, frozen=True, defer_build=True):
     """How many results the job set out to get."""
     judges: list[JudgeInfo] = []
     min_pass_rate: float | None = None
+    gate_on: Literal["raw", "corrected"] = "raw"
     columns: list[str] = []
     layout: str | None = None
     """Which columns were used as what."""

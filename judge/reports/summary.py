@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from judge.core.result import Result
 from judge.core.run import Usage
 from judge.reports.about import About
+from judge.reports.corrected import Corrected
 from judge.reports.scenarios import ScenarioSummary, ScenarioTally
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate, clustered_rate, gate
@@ -38,6 +39,8 @@ class Summary(BaseModel, frozen=True, defer_build=True):
     unscored: int
     pass_rate: Figure
     """Of the rows that were decided: an incomplete one is a fail, and an unscored one is left out."""
+    corrected: Corrected | None = None
+    """The pass rate with the judge's errors taken out, where labels or a calibration allow."""
     forbidden: int
     """Rows in which something happened that must never happen."""
     gate: Gate
@@ -71,6 +74,7 @@ class Tally:
         self._scores = {judge.name: _Scores() for judge in about.judges}
         self._forbidden = self._unverified = self._own_bars = 0
         self._scenarios = ScenarioTally(about)
+        self.corrected: Corrected | None = None
         self._tokens = [0, 0, 0]
         self._cost: float | None = 0.0
 
@@ -121,6 +125,7 @@ class Tally:
             incomplete=self.statuses["incomplete"],
             unscored=self.statuses["unscored"],
             pass_rate=clustered_rate(clusters),
+            corrected=self.corrected,
             forbidden=self._forbidden,
             gate=outcome,
             gate_reason=reason,
@@ -163,7 +168,11 @@ class Tally:
             noun, open_ones = "scenarios", "inconclusive"
         outcome = gate(passed, unknown, count, bar)
         reason = f"{passed:,} of {count:,} {noun} passed, and {bar * 100:g}% must"
-        if outcome == "inconclusive":
+        if self.about.gate_on == "corrected":
+            if self.corrected is None:
+                return "inconclusive", "the job did not finish, so there is no corrected pass rate"
+            outcome, reason = self.corrected.gate(count, bar)
+        elif outcome == "inconclusive":
             return outcome, f"{reason}; the {unknown:,} {open_ones} could tip it"
         if outcome == "passed" and self._unverified:
             return "inconclusive", f"a forbidden action cannot be ruled out in {self._unverified:,} runs"

@@ -48,6 +48,9 @@ def report_view(report: Report) -> Group:
             plain(f"The job did not finish: it set out to grade {report.about.planned:,}.", "yellow")
         )
     parts.append(plain(f"Pass rate {summary.pass_rate.show('.1%')}{_left_out(summary)}", "bold"))
+    if summary.corrected:
+        figure, basis, *warnings = summary.corrected.lines()
+        parts += [plain(figure, "bold"), plain(basis), *(plain(it, "yellow") for it in warnings)]
     parts += reliability(summary)
     for name, judge in summary.judges.items():
         parts += _judge(name, judge, histogram=not is_suite)

@@ -14,10 +14,11 @@ from judge.files.read import Source, read_table
 from judge.files.write import check_writable
 from judge.judging.base import BaseJudge
 from judge.reports.report import Report
+from judge.running.correction import Correction
 from judge.running.dataset import Dataset, Row
 from judge.running.grade import grade
 from judge.running.job import Graded, Judges, as_judges, concurrency_for, describe, open_dispatcher, run_job
-from judge.running.options import BatchOptions, JobOptions, checked
+from judge.running.options import JobOptions, ScoreOptions, checked
 from judge.running.row_checks import Checks, RowChecks
 from judge.store.database import DEFAULT_PATH, Store
 
@@ -29,21 +30,22 @@ async def ascore_dataset(
     checks: Checks | None = None,
     out: str | Path | None = None,
     min_pass_rate: float | None = None,
-    **options: Unpack[BatchOptions],
+    **options: Unpack[ScoreOptions],
 ) -> Report:
     """Grades each row of a file, a DataFrame or an iterable of dicts.
 
     `checks` is what is expected of every row: a YAML file or a dict with a scenario's keys.
+    `labels` says how the labelled rows were sampled, and adds a corrected pass rate to the summary.
     `out` is a file to write the rows to, with their results. It implies the default store, so that a job
     that is cut short carries on, when it is run again, without paying twice.
     """
-    options = checked(BatchOptions, options, min_pass_rate=min_pass_rate)
+    options = checked(ScoreOptions, options, min_pass_rate=min_pass_rate)
     judges = as_judges(judge)
     table = read_table(source, encoding=options.get("encoding", "utf-8"))
     if out is not None:
         check_writable(out, table.path)
     dataset = Dataset(table, Store(options.get("store") or (DEFAULT_PATH if out else None)), options)
-    report = await grade_dataset(dataset, judges, options, min_pass_rate, checks=checks)
+    report = await grade_dataset(dataset, judges, options, min_pass_rate, checks=checks, correct=options)
     if out is not None:
         report.export(out)
     return report
@@ -59,10 +61,10 @@ async def grade_dataset(
     min_pass_rate: float | None = None,
     *,
     checks: Checks | None = None,
+    correct: ScoreOptions | None = None,
 ) -> Report:
-    if checks is not None:
-        dataset.checks = RowChecks(checks, dataset.columns, dataset.name)
-    notes = [*dataset.notes, *_validate(dataset, judges)]
+    notes = validate(dataset, judges, checks)
+    correction = None if correct is None else Correction(dataset, judges, correct, min_pass_rate)
     about = describe(
         judges,
         options,
@@ -72,7 +74,8 @@ async def grade_dataset(
         columns=dataset.columns,
         layout=dataset.layout.describe(),
         min_pass_rate=min_pass_rate,
-        notes=notes,
+        gate_on=correct.get("gate_on", "raw") if correct else "raw",
+        notes=notes + correction.notes if correction else notes,
     )
     job = digest([dataset.digest, [judge.fingerprint for judge in judges]])
     dispatcher = open_dispatcher(dataset.store, judges, options, job)
@@ -90,11 +93,14 @@ async def grade_dataset(
         progress=options.get("progress", False),
         sheet=dataset.sheet,
         whole=dataset.whole,
+        correction=correction,
     )
 
 
-def _validate(dataset: Dataset, judges: Sequence[BaseJudge]) -> list[str]:
+def validate(dataset: Dataset, judges: Sequence[BaseJudge], checks: Checks | None = None) -> list[str]:
     """Reads every row, so that a bad one stops the job before it starts. Returns notes on the rest."""
+    if checks is not None:
+        dataset.checks = RowChecks(checks, dataset.columns, dataset.name)
     needs = {field: judge.name for judge in judges for field in judge.needs}
     lacking = Counter[str]()
     has_checks, completed = False, 0
@@ -115,4 +121,5 @@ def _validate(dataset: Dataset, judges: Sequence[BaseJudge]) -> list[str]:
             f"There is nothing to grade {dataset.name} with. Give a rubric (--rubric correctness; "
             "`judge rubrics` lists them), checks (--checks FILE), or a `contains` column."
         )
-    return [f"Rows with no `{field}` cannot be judged: {count:,}." for field, count in lacking.items()]
+    unjudgeable = [f"Rows with no `{field}` cannot be judged: {count:,}." for field, count in lacking.items()]
+    return [*dataset.notes, *unjudgeable]

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from copy import copy
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from judge.core.errors import InputError
 from judge.core.result import Result
@@ -16,6 +16,8 @@ from judge.reports.about import About, JudgeInfo, current_commit
 from judge.reports.progress import watching
 from judge.reports.report import Report
 from judge.reports.summary import Tally
+from judge.running.correction import Correction
+from judge.running.dataset import Row
 from judge.running.options import JobOptions
 from judge.store.database import Store
 from judge.store.results import SavedReport
@@ -130,6 +132,7 @@ async def run_job(
     progress: bool,
     sheet: int | None = None,
     whole: bool = True,
+    correction: Correction | None = None,
 ) -> Report:
     """`whole` is False for a trial on some of the rows, whose spend still counts towards the job's cap."""
     store = dispatcher.store
@@ -140,10 +143,13 @@ async def run_job(
         position, result, cluster = await grade_one(item)
         saved.add(position, result, cluster)
         tally.add(result)
-        await store.committed()
+        if correction:
+            correction.add(cast(Row, item), result)
+        await store.commit_soon()
 
     async with dispatcher, watching(about, tally, dispatcher.account, store.path, shown=progress):
         await in_pool(items, work, min(concurrency, about.planned))
+    tally.corrected = correction.finish() if correction else None
     summary = tally.summary(
         saved.clusters(), spent_usd=dispatcher.account.spent_usd, reused=dispatcher.reused
     )

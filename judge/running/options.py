@@ -52,6 +52,16 @@ class BatchOptions(JobOptions, RowOptions, total=False):
     pass
 
 
+class ScoreOptions(BatchOptions, total=False):
+    labels: str | None
+    """How the labels that correct the pass rate were sampled: `random`, `by-class` or `calibration`."""
+    labels_by_id: Mapping[Any, Any] | None
+    """Labels by row id, in place of the label columns."""
+    scale: str | tuple[float, float] | None
+    pass_grade: float | None
+    gate_on: Literal["raw", "corrected"]
+
+
 @cache
 def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)

@@ -1,0 +1,47 @@
+"""A pass rate with the judge's errors taken out, and the gate on it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from judge.stats.figure import Figure
+from judge.stats.rates import Gate
+
+Design = Literal["random", "by-class", "calibration"]
+
+
+class Corrected(BaseModel, frozen=True, defer_build=True):
+    rate: Figure
+    """The share of `rows` that would pass if the labellers took the judge's place."""
+    design: Design
+    method: str
+    assumption: str
+    labels: int
+    rows: int
+    """Those that the judge decided, and the sure fails. The unscored are left out."""
+    sure_fails: int
+    """Rows that are incomplete or failed a check. They are fails whatever a label says."""
+    warnings: list[str] = []
+
+    def lines(self) -> list[str]:
+        """The figure, and then what it rests on."""
+        fails = f" Incomplete rows and failed checks are sure fails: {self.sure_fails:,}." * bool(
+            self.sure_fails
+        )
+        basis = f"From {self.labels:,} labels, by {self.method}. It assumes that {self.assumption}.{fails}"
+        return [f"Corrected pass rate {self.rate.show('.1%')}", basis, *self.warnings]
+
+    def gate(self, planned: int, bar: float) -> tuple[Gate, str]:
+        """The rows that were left out count as fails at the low end, and as passes at the high end."""
+        unknown = planned - self.rows
+        low, high = self.rate.low, self.rate.high
+        least = 0 if low is None else low * (self.rows / planned)
+        most = ((self.rows - self.sure_fails if high is None else high * self.rows) + unknown) / planned
+        reason = f"the corrected pass rate is {self.rate.show('.1%')}, and {bar * 100:g}% must pass"
+        if most < bar or least >= bar:
+            return "failed" if most < bar else "passed", reason
+        if low is None or high is None:
+            return "inconclusive", reason + ("" if self.rate.value is None else "; it has no interval")
+        if low >= bar or high < bar:
+            return "inconclusive", f"{reason}; the {unknown:,} unscored could tip it"
+        return "inconclusive", f"{reason}; the interval holds the bar, and more labels would narrow it"

@@ -1,0 +1,246 @@
+"""Corrects a batch's pass rate with labels, or with the error rates of a calibration."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import cast, get_args
+
+from judge.core.calibration import Calibration, row_key, shipped_calibrations
+from judge.core.errors import InputError, suggest
+from judge.core.evidence import Evidence
+from judge.core.result import Result
+from judge.files.labels import Label, Scale, has_labels, read_label
+from judge.files.layout import Layout
+from judge.files.read import Record
+from judge.judging.base import BaseJudge
+from judge.reports.corrected import Corrected, Design
+from judge.running.dataset import Dataset, Row
+from judge.running.options import ScoreOptions
+from judge.stats import corrected as stats
+from judge.stats.corrected import Cells
+from judge.stats.figure import Figure
+from judge.stats.rates import clustered_rate
+
+_ASSUMPTIONS = {
+    "random": "the labelled rows are a random sample of these rows",
+    "by-class": "the judge errs on the other rows as on the labelled ones, which did not tune it",
+    "calibration": "the judge errs on these rows as it did on {source}",
+}
+# By label and verdict. The place after them counts the sure fails.
+_CELLS = [(True, True), (True, False), (False, False), (False, True), (None, True), (None, False)]
+_SURE_FAIL = len(_CELLS)
+_HOW = "--labels random, or --labels by-class if they were picked by their true class"
+
+
+class Correction:
+    """Checks the labels before any call is paid for, then counts each result as it comes, in flat memory."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        judges: Sequence[BaseJudge],
+        options: ScoreOptions,
+        min_pass_rate: float | None,
+    ) -> None:
+        self._dataset, self._judges, self._options = dataset, judges, options
+        self._gated = options.get("gate_on") == "corrected"
+        self._design = _design(options.get("labels"))
+        self._scale = Scale.of(options.get("scale"), options.get("pass_grade"))
+        self._by_id = self._read_by_id()
+        self._warnings: list[str] = []
+        self._ungrouped = [0] * (_SURE_FAIL + 1)
+        self._grouped: sqlite3.Connection | None = None
+        self.notes: list[str] = []
+
+        if self._gated and min_pass_rate is None:
+            raise InputError("--gate-on corrected needs a bar. Give --min-pass-rate.")
+        if (self._design or self._gated) and not judges:
+            raise InputError("There is no judge whose pass rate could be corrected. Give a rubric.")
+        if self._design in ("random", "by-class"):
+            self._check_labels()
+        elif self._by_id is not None or self._scale:
+            raise InputError(f"Say how the labelled rows were sampled: {_HOW}.")
+        else:
+            self._try_calibration()
+
+    def _read_by_id(self) -> dict[str, Label] | None:
+        if (given := self._options.get("labels_by_id")) is None:
+            return None
+        layout = Layout("labels_by_id", {"label": "label"}, [])
+        records = {str(id): Record(0, f"id {id!r}", {"label": label}) for id, label in given.items()}
+        return {id: read_label(layout, record, self._scale) for id, record in records.items()}
+
+    def _label(self, row: Row) -> Label:
+        if self._design == "calibration":
+            return Label(None)
+        if self._by_id is not None:
+            return self._by_id.get(row.case.name, Label(None))
+        return read_label(self._dataset.layout, row.record, self._scale)
+
+    def _check_labels(self) -> None:
+        name = self._dataset.name
+        if self._by_id is None and not has_labels(self._dataset.layout):
+            raise InputError(f"{name} has no `label` column. Add one, or name it with --map label=COLUMN.")
+        unmet, classes, split = set(self._by_id or ()), Counter[bool](), 0
+        calibrations = [judge.calibration for judge in self._judges if judge.calibration]
+        fitted, tuned = {key for it in calibrations for key in it.sample.split()}, False
+        for row in self._dataset:
+            unmet.discard(row.case.name)
+            label = self._label(row)
+            split += label.passed is None and bool(label.ratings)
+            if label.passed is not None and row.run.completed:
+                classes[label.passed] += 1
+                tuned = tuned or (bool(fitted) and _key(row) in fitted)
+        if unmet and self._dataset.whole:
+            raise InputError(f"labels_by_id: {name} has no row with the id {min(unmet)!r}.")
+        if split:
+            self._warnings.append(f"Rows whose raters are evenly split count as unlabelled: {split:,}.")
+        if not classes:
+            self._give_up("no completed row has a label", asked=self._gated)
+        elif self._design == "by-class" and len(classes) < 2:
+            self._give_up("labels picked by class must hold both passes and fails", asked=True)
+        elif tuned and self._design == "by-class":
+            why = "the judge's calibration was fitted on labelled rows that are here; label others"
+            self._give_up(why, asked=True)
+        elif tuned:
+            self._warnings.append(
+                "The judge's calibration was fitted on labelled rows that are here, which may flatter it."
+            )
+
+    def _try_calibration(self) -> None:
+        asked = self._gated or self._design is not None
+        calibration = self._judges[0].calibration if len(self._judges) == 1 else None
+        if self._judges and not self._design and self._dataset.layout.columns.keys() & {"label", "labels"}:
+            self.notes.append(f"The labels are not used. To correct the pass rate with them, give {_HOW}.")
+        if calibration is None:
+            if asked:
+                self._give_up(f"it takes one judge with a --calibration, or labels and {_HOW}", asked)
+        elif not self._design and calibration in shipped_calibrations().values():
+            if asked:
+                why = "the built-in calibration's error rates are from other data; to use them all the same, "
+                self._give_up(f"{why}give --labels calibration, or label some rows and give {_HOW}", asked)
+        elif misfit := self._misfit(calibration):
+            self._give_up(misfit, asked)
+        else:
+            self._design = "calibration"
+
+    def _misfit(self, calibration: Calibration) -> str | None:
+        bars = {self._judges[0].bar(self._options.get("min_score"))[0]}
+
+        def keys() -> Iterator[str]:
+            for row in self._dataset:
+                bars.update([] if row.case.min_score is None else [row.case.min_score])
+                yield _key(row)
+
+        shared = calibration.fitted_among(keys())
+        if others := bars - {calibration.threshold}:
+            threshold = f"its threshold, {calibration.threshold:g}"
+            return f"the calibration's error rates hold at {threshold}, and min_score is {min(others):g}"
+        if 2 * shared >= len(self._dataset):
+            return "the calibration was fitted on these very rows, so it would only repeat their labels"
+        if shared:
+            self._warnings.append(
+                f"The calibration was fitted on about {shared:,} of these rows; the interval assumes none."
+            )
+        return stats.unusable(Cells(**calibration.counts.model_dump()))
+
+    def _give_up(self, why: str, asked: bool) -> None:
+        if asked:
+            raise InputError(f"The pass rate cannot be corrected: {why}.")
+        self._design = None
+        self.notes.append(f"The pass rate is uncorrected: {why}.")
+
+    def add(self, row: Row, result: Result) -> None:
+        if self._design is None:
+            return
+        if result.status == "incomplete" or False in result.marks.values():
+            cell = _SURE_FAIL
+        elif result.status == "unscored" or None in result.marks.values():
+            return
+        else:
+            cell = _CELLS.index((self._label(row).passed, result.passed))
+        if row.case.group is None:
+            self._ungrouped[cell] += 1
+            return
+        if self._grouped is None:
+            self._grouped = sqlite3.connect("")  # a temporary file, which goes with the connection
+            self._grouped.execute("CREATE TABLE cells (name BLOB, cell INTEGER)")
+        self._grouped.execute("INSERT INTO cells VALUES (?, ?)", (ascii(row.case.group), cell))
+
+    def _groups(self) -> Counter[tuple[int, ...]]:
+        """How many groups have each count of rows in each cell."""
+        places = range(_SURE_FAIL + 1)
+        groups = Counter({tuple(int(i == cell) for i in places): self._ungrouped[cell] for cell in places})
+        if self._grouped:
+            sums = ", ".join(f"sum(cell = {cell})" for cell in places)
+            with closing(self._grouped):
+                groups.update(self._grouped.execute(f"SELECT {sums} FROM cells GROUP BY name"))
+        return +groups
+
+    def finish(self) -> Corrected | None:
+        if self._design is None:
+            return None
+        groups, judged = self._groups(), Counter[Cells]()
+        for counts, n in groups.items():
+            if any(counts[:_SURE_FAIL]):
+                judged[Cells(*counts[:_SURE_FAIL])] += n
+        rows = sum(sum(counts) * n for counts, n in groups.items())
+        sure_fails, source = rows - sum(stats.total(judged)), None
+        if self._design == "calibration" and (calibration := self._judges[0].calibration):
+            judged.update(stats.singles(Cells(**calibration.counts.model_dump())))
+            source = calibration.source or "the calibration's rows"
+        rate, method = self._estimate(judged)
+        if sure_fails:
+            each = ((sum(it[:_SURE_FAIL]), sum(it)) for it, n in groups.items() for _ in range(n))
+            rate = stats.product(rate, clustered_rate(each))
+        if rate.value is not None and rate.low is None:
+            self._warnings.append(f"The corrected rate has no interval: {rate.why}.")
+        return Corrected(
+            rate=rate,
+            design=self._design,
+            method=method,
+            assumption=_ASSUMPTIONS[self._design].format(source=source),
+            labels=stats.total(judged).labelled,
+            rows=rows,
+            sure_fails=sure_fails,
+            warnings=self._warnings,
+        )
+
+    def _estimate(self, judged: stats.Groups) -> stats.Estimate:
+        """Of the rows that the judge decided."""
+        cells, seed = stats.total(judged), self._options.get("seed", 0)
+        if not cells.labelled:
+            return stats.Estimate(Figure(value=None, why="no labelled row was judged"), "none")
+        if self._design == "random":
+            return stats.from_random_labels(judged, seed)
+        rate, method = stats.from_error_rates(judged, seed)
+        if rate.value is None:
+            return stats.Estimate(rate, method)
+        tpr, tnr = stats.error_rates(cells)
+        if not 1 - tnr <= cells.passed / cells.others <= tpr:
+            self._warnings.append(
+                f"The judge passed {cells.passed / cells.others:.1%} of the unlabelled rows, where its error "
+                f"rates allow {1 - tnr:.1%} to {tpr:.1%}. They may not hold here: label a random sample."
+            )
+        if self._design == "by-class":
+            # The labelled rows are part of the batch too, and their truth is known.
+            ends = rate.model_dump(include={"value", "low", "high"}, exclude_none=True)
+            whole = {end: (cells.tp + cells.fn + it * cells.others) / sum(cells) for end, it in ends.items()}
+            rate = rate.model_copy(update=whole)
+        return stats.Estimate(rate, method)
+
+
+def _key(row: Row) -> str:
+    return row_key(Evidence.of(row.case, row.run))
+
+
+def _design(given: str | None) -> Design | None:
+    design = given and given.strip().lower().replace("_", "-")
+    if design is None or design in get_args(Design):
+        return cast(Design | None, design)
+    raise InputError(
+        f"--labels {given!r} cannot correct a pass rate. {suggest(design, get_args(Design))} "
+        "Rows that were picked by the judge's verdict, for looking hard, or in an unknown way fit none of "
+        "them, and would give a confident wrong figure: label a random sample."
+    )
