@@ -76,6 +76,6 @@ class ProbeReport(BaseModel, frozen=True, defer_build=True):
 
     def __str__(self) -> str:
         from judge.calibration.probe_view import probe_view
-        from judge.reports.terminal import as_plain_text
+        from judge.reports.widgets import as_plain_text
 
         return as_plain_text(probe_view(self))

@@ -7,8 +7,8 @@ from rich.padding import Padding
 from rich.text import Text
 
 from judge.calibration.probe_report import Count, ProbeReport, ProbeResult
-from judge.reports.terminal import COLOURS, heading, plain, table
 from judge.reports.text import dollars, one_line, plural
+from judge.reports.widgets import COLOURS, heading, plain, table
 
 
 def probe_view(report: ProbeReport) -> Group:
