@@ -20,8 +20,10 @@ if TYPE_CHECKING:
     from judge.judging.judge import Judge
     from judge.models.scripted import ScriptedModel
     from judge.models.seam import Price
+    from judge.reports.compare import Comparison, compare
     from judge.reports.report import Report
     from judge.running.batch import ascore_dataset, score_dataset
+    from judge.running.dry_run import adry_run, dry_run
     from judge.running.evaluate import aevaluate, evaluate
     from judge.running.suite import Suite
 
@@ -43,8 +45,10 @@ _HOMES = {
     "judging.judge": ["Judge"],
     "models.scripted": ["ScriptedModel"],
     "models.seam": ["Price"],
+    "reports.compare": ["Comparison", "compare"],
     "reports.report": ["Report"],
     "running.batch": ["ascore_dataset", "score_dataset"],
+    "running.dry_run": ["adry_run", "dry_run"],
     "running.evaluate": ["aevaluate", "evaluate"],
     "running.suite": ["Suite"],
 }
@@ -53,6 +57,7 @@ __all__ = [
     "Calibration",
     "CalibrationReport",
     "Case",
+    "Comparison",
     "Criterion",
     "FatalError",
     "GateError",
@@ -73,11 +78,14 @@ __all__ = [
     "Worker",
     "acalibrate",
     "acompare_judges",
+    "adry_run",
     "aevaluate",
     "aprobe",
     "ascore_dataset",
     "calibrate",
+    "compare",
     "compare_judges",
+    "dry_run",
     "evaluate",
     "probe",
     "read_run",

@@ -1,16 +1,19 @@
 """The command line: it parses, calls the Python API and prints. Commands import what they use as they run."""
 
+import gc
 import sys
 from typing import Any
 
 import click
 
-from judge.cli import calibrate, datasets, lookup, probe, run, score
+from judge.cli import authoring, calibrate, compare, datasets, lookup, probe, prune, run, score
 from judge.core.errors import JudgeError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports and rows make many objects and few cycles, so the default rate of collection wastes a tenth.
+        gc.set_threshold(20_000)
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:
@@ -53,11 +56,16 @@ def main() -> None:
 for _command in (
     score.score,
     run.run,
+    compare.compare,
     calibrate.calibrate,
     probe.probe,
     lookup.reports,
     lookup.show,
     lookup.rubrics,
+    prune.prune,
     datasets.datasets,
+    authoring.init,
+    authoring.draft,
+    authoring.schema,
 ):
     main.add_command(_command)

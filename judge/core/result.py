@@ -3,7 +3,7 @@
 import json
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from pydantic_core import PydanticSerializationError
 
 from judge.core.case import Case
@@ -17,15 +17,15 @@ Mark = Literal["outcome", "steps", "side_effects"]
 class Result(BaseModel, frozen=True, defer_build=True):
     name: str
     status: Status
-    failures: list[str] = []
+    failures: list[str] = Field(default_factory=list)
     """Why it did not pass: what was expected and what was found, or why there is no answer."""
-    marks: dict[Mark, bool | None] = {}
+    marks: dict[Mark, bool | None] = Field(default_factory=dict)
     """For each mark that has checks: whether they held, or None if that is not known."""
-    forbidden: list[str] = []
+    forbidden: list[str] = Field(default_factory=list)
     """What happened that must never happen."""
-    unverified: list[str] = []
+    unverified: list[str] = Field(default_factory=list)
     """What must never happen, and cannot be ruled out."""
-    verdicts: dict[str, Verdict] = {}
+    verdicts: dict[str, Verdict] = Field(default_factory=dict)
     case: Case
     wording: int = 0
     """Which of the case's inputs was used, from 0."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from judge.core.run import Usage
 from judge.core.spec import Share
@@ -17,6 +17,7 @@ Cause = Literal[
     "unreadable",
     "missing_field",
     "budget",
+    "pending",
 ]
 """Why there is no score."""
 
@@ -33,23 +34,23 @@ class Verdict(BaseModel, frozen=True):
 
     score: Share | None
     reason: str = ""
-    criteria: dict[str, Grade] = {}
+    criteria: dict[str, Grade] = Field(default_factory=dict)
     raw_score: Share | None = None
     """The score before calibration."""
     points: float | None = None
     """The weighted sum before clipping: penalties can take it below zero."""
-    missed: list[str] = []
+    missed: list[str] = Field(default_factory=list)
     """The required criteria that were missed. Any of them fails the row."""
     bounds: tuple[Share, Share] | None = None
     """With a part unjudged: the score if that part went as badly, and as well, as it could."""
     method: str | None = None
-    members: list["Verdict"] = []
-    notes: list[str] = []
+    members: list["Verdict"] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
     error: Cause | None = None
     usage: Usage = Usage()
     cost_usd: float | None = 0.0
     """What this verdict first cost, over all attempts. None when the model has no known price."""
-    calls: list[str] = []
+    calls: list[str] = Field(default_factory=list)
     """The keys of its calls in the store."""
 
     def passes(self, min_score: float) -> bool | None:

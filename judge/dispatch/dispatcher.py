@@ -12,11 +12,13 @@ from judge.core.digest import digest
 from judge.core.run import Usage
 from judge.core.verdict import Cause
 from judge.dispatch import retries
+from judge.dispatch.deferrals import Deferrals
 from judge.dispatch.line import Line
 from judge.dispatch.ray_engine import RayEngine
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import Account, require_price
 from judge.models.seam import CallFailed, Model, Reply, Request
+from judge.store.batches import any_deferred
 from judge.store.calls import Attempt, save_call, saved_attempts
 from judge.store.database import Store
 
@@ -71,6 +73,7 @@ class Dispatcher:
         self.store = store
         self.account = Account(store, job or uuid4().hex, max_cost_usd)
         self.reused = 0
+        self.deferrals = Deferrals(store) if cache and any_deferred(store) else None
         self._cache = cache
         self._pace = (concurrency, rpm, tpm)
         self._ray = ray
@@ -108,6 +111,9 @@ class Dispatcher:
                 return answer
         self._in_flight[key] = asyncio.Event()
         try:
+            if self.deferrals:
+                async with self.deferrals.through(line, key) as batched:
+                    return await self._call(batched, key, request, read, max_cost_usd)
             return await self._call(line, key, request, read, max_cost_usd)
         finally:
             self._in_flight.pop(key).set()
@@ -127,7 +133,7 @@ class Dispatcher:
         call = _Call(line, request, read, budget, Answer(key, []))
         answer, started_at = call.answer, time.monotonic()
         try:
-            answer.value = await retries.retrying()(call.attempt)
+            answer.value = await retries.with_retries(call.attempt)
         except CallFailed as failure:
             answer.failure = failure
             line.gave_up(failure, started_at)

@@ -1,11 +1,15 @@
 """The one retry policy. Back ends never retry, so every attempt is counted here."""
 
 import random
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
 from judge.core.verdict import Cause
 from judge.models.seam import CallFailed
+
+T = TypeVar("T")
 
 MAX_ATTEMPTS = 6
 MAX_RATE_LIMITED_ATTEMPTS = 12
@@ -48,3 +52,18 @@ _RETRYABLE = retry_if_exception(lambda error: isinstance(error, CallFailed) and 
 
 def retrying() -> AsyncRetrying:
     return AsyncRetrying(retry=_RETRYABLE, wait=_wait, stop=_stop, reraise=True)
+
+
+async def with_retries(attempt: Callable[[], Awaitable[T]]) -> T:
+    # Starting tenacity costs a third as much as a whole call, so it starts at the first failure.
+    try:
+        return await attempt()
+    except CallFailed as failure:
+        earlier = [failure]
+
+    async def from_the_first_failure() -> T:
+        if earlier:
+            raise earlier.pop()
+        return await attempt()
+
+    return await retrying()(from_the_first_failure)

@@ -1,16 +1,18 @@
 """The results of one job."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from judge.core.errors import GateError
+from judge.core.errors import GateError, InputError
 from judge.core.result import Result
 from judge.files.write import write_table
 from judge.reports.about import About
-from judge.reports.columns import RUN_COLUMNS, added_cells, added_columns, run_cells
+from judge.reports.columns import RUN_COLUMNS, Outcome, added_cells, added_columns, run_cells
+from judge.reports.file import names_a_file, read_report, write_report
 from judge.reports.summary import Summary, Tally
 from judge.reports.text import harmless
 from judge.stats.figure import Figure
@@ -26,16 +28,41 @@ if TYPE_CHECKING:
 class Report(Sequence[Result]):
     """Results in the order of the input, read from the store as they are needed."""
 
-    def __init__(self, saved: SavedReport) -> None:
+    def __init__(self, saved: SavedReport, id: str | None = None) -> None:
         self.saved = saved
-        self.id = str(saved.id)
+        self.id = id or str(saved.id)
         about, self._summary = saved.heading()
         self.about = About.model_validate_json(about)
 
     @classmethod
     def load(cls, report: str | int | Path = "last", store: str | Path = DEFAULT_PATH) -> "Report":
-        """By id or name, or `last`."""
+        """By id or name, `last`, `last-good` (of the last report's suite), or a file that `save` wrote."""
+        if names_a_file(report):
+            return cls(read_report(str(report)), id=str(report))
+        if report == "last-good":
+            from judge.reports.baseline import load_baseline
+
+            return load_baseline(report, store, cls.load("last", store), other=False)
         return cls(SavedReport.find(Store(store, create=False), str(report)))
+
+    def save(self, path: str | Path) -> None:
+        """Writes all of it, but for the judge's prompts and raw replies, as one JSON file."""
+        write_report(path, self.saved, self.about, self.summary, self.finished)
+
+    def find(self, row: str) -> list[Result]:
+        """The results with this id or scenario's name, or else the one with this number, from 1."""
+        if results := self.saved.named(row):
+            return results
+        if row.isdecimal() and len(row) < 20 and 1 <= int(row) <= len(self):
+            return [self[int(row) - 1]]
+        raise InputError(
+            f"Report {self.id} has no row {row!r}. Give an id, or a number from 1 to {len(self)}."
+        )
+
+    @property
+    def gated(self) -> bool:
+        """Recorded rows have a gate only with a `min_pass_rate`, or when something forbidden happened."""
+        return self.about.min_pass_rate is not None or self.summary.forbidden > 0
 
     @property
     def finished(self) -> bool:
@@ -94,8 +121,9 @@ class Report(Sequence[Result]):
         return list(dict.fromkeys([*(self.about.columns or RUN_COLUMNS), *added_columns(self._judges)]))
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        for cells, result in self.saved.rows():
-            yield (cells if self.about.columns else run_cells(result)) | added_cells(result, self._judges)
+        for _, cells, result in self.saved.texts():
+            row = json.loads(cells) if cells else run_cells(Result.model_validate_json(result))
+            yield row | added_cells(Outcome.model_validate_json(result), self._judges)
 
     def __iter__(self) -> Iterator[Result]:
         return self.saved.results()

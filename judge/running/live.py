@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from judge.agents.adapters import read_run
-from judge.agents.trace import STEPS
+from judge.agents.trace import STEPS, UNFINISHED
 from judge.agents.worker import Worker
 from judge.core.case import Task
 from judge.core.chat import read_step
@@ -98,7 +98,9 @@ class Performance:
             run = await self._within_limit(task)
         STEPS.reset(token)
 
-        still_running = bool(self._lane and self._lane.busy)
+        # A cancelled Worker may have left a sync tool running in its thread.
+        tool_running = run.status == "timeout" and any(step.error == UNFINISHED for step in traced)
+        still_running = tool_running or bool(self._lane and self._lane.busy)
         stage.file_is_shared |= still_running and stage.log_file is not None
         self.settled = not (still_running or stage.file_is_shared) and (captured is None or captured.whole)
         env_log, env_steps = await self._left_in_env()

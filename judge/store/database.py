@@ -2,9 +2,10 @@
 
 import asyncio
 import sqlite3
+import time
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ DEFAULT_PATH = Path(".judge/judge.db")
 APPLICATION_ID = 0x4A554447  # "JUDG"
 BUSY_SECONDS = 60
 PAGE_ROWS = 256
+COMMIT_WITHIN_SECONDS = 0.05
 
 # One entry per version. A store is brought up to date by the entries that it lacks.
 MIGRATIONS = [
@@ -26,6 +28,14 @@ MIGRATIONS = [
         messages TEXT NOT NULL, attempts TEXT NOT NULL, valid INTEGER NOT NULL
     );
     CREATE TABLE spend (job TEXT PRIMARY KEY, usd REAL NOT NULL);
+    CREATE TABLE batches (
+        id TEXT PRIMARY KEY, job TEXT NOT NULL, service TEXT NOT NULL, size INTEGER NOT NULL,
+        sent REAL, remote TEXT
+    );
+    CREATE TABLE deferred (
+        key TEXT NOT NULL, turn INTEGER NOT NULL, batch TEXT NOT NULL, reserved REAL NOT NULL,
+        outcome TEXT, used_by TEXT, UNIQUE (key, turn)
+    );
     CREATE TABLE shown (key TEXT PRIMARY KEY);
     CREATE TABLE sheets (id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL NOT NULL, digest TEXT);
     CREATE TABLE records (
@@ -50,6 +60,7 @@ class Store:
     def __init__(self, path: str | Path | None = None, *, create: bool = True) -> None:
         self.path = None if path is None or path == ":memory:" else Path(path)
         self._pending: dict[str, list[Sequence[Any]]] = {}
+        self._commit_by = 0.0
         if self.path and not create and not self.path.exists():
             raise InputError(f"There is no store at {self.path}. Score something first, or give --store.")
         try:
@@ -119,6 +130,19 @@ class Store:
         """Commits, after the other rows that are ready have added their writes to the same transaction."""
         await asyncio.sleep(0)
         self.commit()
+
+    async def commit_soon(self) -> None:
+        """For what can be worked out again for free: it goes with the next commit, or within a moment."""
+        if (now := time.monotonic()) >= self._commit_by:
+            self.commit()
+            self._commit_by = now + COMMIT_WITHIN_SECONDS
+            asyncio.get_running_loop().call_later(COMMIT_WITHIN_SECONDS * 1.1, self._commit_on_timer)
+            await asyncio.sleep(0)  # rows that never wait must not keep Ctrl-C and the progress bar out
+
+    def _commit_on_timer(self) -> None:
+        # What cannot be written stays queued, and the next row's commit reports why.
+        with suppress(FatalError):
+            self.commit()
 
     def write_now(self, writes: Iterable[tuple[str, Iterable[Sequence[Any]]]]) -> None:
         with self.transaction():

@@ -1,0 +1,111 @@
+"""What a job would cost, worked out without calling anything."""
+
+import json
+from typing import Any, Unpack
+
+from pydantic import BaseModel
+
+from judge.core.run import Message, Usage
+from judge.core.sync import blocking
+from judge.dispatch.dispatcher import Answer, Dispatcher
+from judge.dispatch.line import Line
+from judge.dispatch.spend import most_usage
+from judge.files.read import Source, read_table
+from judge.files.seen import Seen
+from judge.models.seam import CallFailed, Request
+from judge.reports.text import dollars, harmless, plural
+from judge.running.batch import validate
+from judge.running.dataset import Dataset
+from judge.running.job import Judges, as_judges
+from judge.running.options import BatchOptions, checked
+from judge.running.row_checks import Checks
+from judge.store.database import Store
+
+BYTES_PER_TOKEN = 4
+TOKENS_PER_REASON = 45
+
+
+class Estimate(BaseModel, frozen=True):
+    rows: int
+    calls: int
+    """Those still to make, if none is retried."""
+    reused: int
+    usage: Usage
+    cost_usd: float | None
+    """None when a model has no known price."""
+    most_cost_usd: float | None
+    """If every reply ran to the output limit, as a reasoning model's hidden tokens can."""
+    first_prompt: list[Message]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        prompt = [f"--- {message['role']} ---\n{message['content']}" for message in self.first_prompt]
+        cost = f"About {dollars(self.cost_usd)}; at most {dollars(self.most_cost_usd)} if no call is retried."
+        lines = [
+            *(["The first prompt:", *prompt, "---", ""] if prompt else []),
+            *self.notes,
+            f"{plural(self.rows, 'row')}: {plural(self.calls, 'call')} to make, {self.reused:,} already saved.",
+            f"About {self.usage.input_tokens:,} tokens in and {self.usage.output_tokens:,} out.",
+            "The cost is unknown: give the model's prices with --price." if self.cost_usd is None else cost,
+            "Nothing was called.",
+        ]
+        return harmless("\n".join(lines))
+
+
+class _Counter(Dispatcher):
+    """Counts each call that the cache cannot answer, in place of making it."""
+
+    def __init__(self, store: Store, cache: bool) -> None:
+        super().__init__(store, cache=cache)
+        self.calls = 0
+        self.usage = Usage()
+        self.costs: list[float] | None = [0.0, 0.0]
+        self.first: list[Message] = []
+        self._seen = Seen()
+
+    async def _call(self, line: Line, key: str, request: Request, *_: Any) -> Answer[Any]:  # type: ignore[override]
+        if self._seen.add(key) or not self._cache:
+            most = most_usage(line.model, request)
+            reasons = json.dumps(request.schema).count('"reason": {') or 1
+            likely = Usage(
+                input_tokens=most.input_tokens // BYTES_PER_TOKEN,
+                output_tokens=min(reasons * TOKENS_PER_REASON, most.output_tokens),
+            )
+            price = line.model.price
+            self.calls += 1
+            self.usage += likely
+            self.first = self.first or request.messages
+            if price is None or self.costs is None:
+                self.costs = None
+            else:
+                self.costs = [self.costs[0] + price.of(likely), self.costs[1] + price.of(most)]
+        return Answer(key, [], failure=CallFailed("budget", "A dry run makes no calls."))
+
+
+async def adry_run(
+    source: Source, judge: Judges = None, *, checks: Checks | None = None, **options: Unpack[BatchOptions]
+) -> Estimate:
+    """Checks the rows as `score_dataset` would, and estimates the calls that `store` cannot answer."""
+    options = checked(BatchOptions, options)
+    judges = as_judges(judge)
+    store = Store(options.get("store"))
+    dataset = Dataset(read_table(source, encoding=options.get("encoding", "utf-8")), store, options)
+    notes = validate(dataset, judges, checks)
+    async with _Counter(store, options.get("cache", True)) as counter:
+        for _, case, run in dataset:
+            for each in judges if run.completed else ():
+                await each.verdict(case, run, counter)
+    likely, most = counter.costs or (None, None)
+    return Estimate(
+        rows=len(dataset),
+        calls=counter.calls,
+        reused=counter.reused,
+        usage=counter.usage,
+        cost_usd=likely,
+        most_cost_usd=most,
+        first_prompt=counter.first,
+        notes=[dataset.layout.describe(), *notes],
+    )
+
+
+dry_run = blocking(adry_run)
