@@ -1,6 +1,6 @@
 """Batch scoring against a loopback server: `batch.py speed|latency|litellm|memory|faults|startup [ROWS]`.
 
-Each run is a whole process with a cold store on disk. Calls are counted at the server, and every score is checked.
+Each run is a whole process with a cold store on disk. The server counts calls, and every score is checked.
 """
 
 import statistics
@@ -42,8 +42,9 @@ def run(client, count, *flags, latency=0.0, faulty=0.0):
         took = measure(command, folder, codes=(0, 3))
         scores, served = tally(Path(folder, "out.jsonl")), server_counts(url)
     print(
-        f"{' '.join([client, *map(str, flags)]):34} {count:>9,} rows {took.seconds:7.1f} s {count / took.seconds:6.0f} "
-        f"rows/s {took.cpu / count * 1000:6.2f} ms CPU/row {took.peak_mb:5.0f} MB {served['calls']:>9,} calls {scores}",
+        f"{' '.join([client, *map(str, flags)]):34} {count:>9,} rows {took.seconds:7.1f} s",
+        f"{count / took.seconds:6.0f} rows/s {took.cpu / count * 1000:6.2f} ms CPU/row",
+        f"{took.peak_mb:5.0f} MB {served['calls']:>9,} calls {scores}",
         flush=True,
     )
     if scores["wrong"] or (scores["unscored"] and not faulty):
@@ -65,7 +66,8 @@ def latency(count=10_000):
         took, served = run(client, count, latency=0.2)
         calling = count / (served["last"] - served["first"])
         print(
-            f"{client}: {count / took.seconds / most:.1%} of {most:.0f} rows/s; {calling / most:.1%} while calling"
+            f"{client}: {count / took.seconds / most:.1%} of {most:.0f} rows/s,",
+            f"{calling / most:.1%} while calling",
         )
 
 
@@ -77,7 +79,8 @@ def litellm(count=10_000):
 def memory(count=1_000_000):
     small, large = run("judge", count // 10)[0], run("judge", count)[0]
     print(
-        f"Ten times the rows: {large.peak_mb / small.peak_mb:.2f}x the memory, {large.seconds / small.seconds:.1f}x the time"
+        f"Ten times the rows: {large.peak_mb / small.peak_mb:.2f}x the memory,",
+        f"{large.seconds / small.seconds:.1f}x the time",
     )
 
 

@@ -1,4 +1,4 @@
-"""What the benchmarks of batch scoring share: rows, a server, peers' environments, and measuring a process."""
+"""What the benchmarks of batch scoring share: rows, a server, peers, and measuring a process."""
 
 import json
 import os

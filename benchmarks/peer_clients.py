@@ -1,4 +1,4 @@
-"""Scores a file with another tool, as its docs show: `peer_clients.py TOOL ROWS URL RUBRIC` writes out.jsonl."""
+"""Scores a file with another tool, as its docs show, into out.jsonl: `peer_clients.py TOOL ROWS URL RUBRIC`."""
 
 import asyncio
 import json

@@ -44,7 +44,7 @@ class Estimate(BaseModel, frozen=True):
         lines = [
             *(["The first prompt:", *prompt, "---", ""] if prompt else []),
             *self.notes,
-            f"{plural(self.rows, 'row')}: {plural(self.calls, 'call')} to make, {self.reused:,} already saved.",
+            f"{plural(self.rows, 'row')}: {plural(self.calls, 'call')} to make, {self.reused:,} saved.",
             f"About {self.usage.input_tokens:,} tokens in and {self.usage.output_tokens:,} out.",
             "The cost is unknown: give the model's prices with --price." if self.cost_usd is None else cost,
             "Nothing was called.",
