@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from judge.running.batch import ascore_dataset, score_dataset
     from judge.running.dry_run import adry_run, dry_run
     from judge.running.evaluate import aevaluate, evaluate
+    from judge.running.rounds import BatchPending
     from judge.running.suite import Suite
 
 # Each name is imported at its first use, so that importing the package does no work.
@@ -50,10 +51,12 @@ _HOMES = {
     "running.batch": ["ascore_dataset", "score_dataset"],
     "running.dry_run": ["adry_run", "dry_run"],
     "running.evaluate": ["aevaluate", "evaluate"],
+    "running.rounds": ["BatchPending"],
     "running.suite": ["Suite"],
 }
 
 __all__ = [
+    "BatchPending",
     "Calibration",
     "CalibrationReport",
     "Case",

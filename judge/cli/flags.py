@@ -125,7 +125,7 @@ job = together(
     option("--note", metavar="TEXT", help="A note to keep with the report."),
     store,
 )
-rows = together(
+reading = together(
     option(
         "--map",
         multiple=True,
@@ -137,6 +137,9 @@ rows = together(
     option(
         "--encoding", default="utf-8", show_default=True, metavar="NAME", help="The file's text encoding."
     ),
+)
+rows = together(
+    reading,
     option("--limit", type=COUNT, metavar="N", help="Only the first N rows."),
     option("--sample", type=COUNT, metavar="N", help="Only N rows, drawn at random."),
     option(

@@ -1,9 +1,16 @@
 """The commands that look things up."""
 
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
 from judge.core.errors import InputError
+
+if TYPE_CHECKING:
+    from judge.reports.report import Report
 
 
 @click.command()
@@ -11,8 +18,6 @@ from judge.core.errors import InputError
 @flags.as_json
 def reports(store: str, as_json: bool) -> None:
     """List the saved reports, newest first."""
-    from pathlib import Path
-
     from judge.reports.report import Report
     from judge.reports.text import dollars, one_line
     from judge.reports.widgets import table
@@ -56,37 +61,39 @@ def reports(store: str, as_json: bool) -> None:
 @click.argument("report")
 @click.argument("row", required=False)
 @click.option("--out", metavar="FILE", help="Write the rows here, with their results.")
+@click.option("--instructions", is_flag=True, help="Print the agent's instructions and nothing else.")
+@exports.files
 @flags.store
 @flags.as_json
-def show(report: str, row: str | None, out: str | None, store: str, as_json: bool) -> None:
+def show(report: str, row: str | None, instructions: bool, **given: Any) -> None:
     """Show a report, or one of its rows with every prompt and reply.
 
-    REPORT is an id, a name or `last`. ROW is a row's id or a scenario's name, else a number from 1.
+    REPORT is an id, a name, `last`, `last-good`, or a file from --save. ROW is a row's id or a scenario's
+    name, else a number from 1.
     """
     from judge.files.write import check_writable
     from judge.reports.report import Report
     from judge.reports.terminal import about_view, result_view
     from judge.store.calls import read_call
 
-    found = Report.load(report, store)
+    out, as_json, stderr = given["out"], given["as_json"], exports.takes_stdout(given)
+    found = Report.load(report, given["store"])
+    exports.check(given, report)
     if out:
-        check_writable(out, None)
+        check_writable(out, Path(report))
         found.export(out)
+    exports.write(given, found)
+    if instructions:
+        _print_instructions(found, as_json)
+        return
     if row is None:
         if not as_json:
-            output.print_view(about_view(found), stderr=out == "-")
-        output.print_report(found, as_json=as_json, stderr=out == "-")
+            output.print_view(about_view(found), stderr=stderr)
+        output.print_report(found, as_json=as_json, stderr=stderr)
         return
 
-    results = found.saved.named(row)
-    if not results and row.isdecimal() and 1 <= int(row) <= len(found):
-        results = [found[int(row) - 1]]
-    if not results:
-        raise InputError(
-            f"Report {found.id} has no row {row!r}. Give an id, or a number from 1 to {len(found)}."
-        )
     shown = []
-    for result in results:
+    for result in found.find(row):
         keys = [key for verdict in result.verdicts.values() for key in verdict.calls]
         shown.append((result, [call for key in keys if (call := read_call(found.saved.store, key))]))
     if as_json:
@@ -96,7 +103,23 @@ def show(report: str, row: str | None, out: str | None, store: str, as_json: boo
         ]
         output.print_json({"report": found.id, "results": listed})
     else:
-        output.print_view(*(result_view(result, calls) for result, calls in shown))
+        output.print_view(*(result_view(result, calls) for result, calls in shown), stderr=stderr)
+
+
+def _print_instructions(report: "Report", as_json: bool) -> None:
+    from judge.reports.text import harmless
+
+    text = report.about.instructions
+    if text is None:
+        raise InputError(
+            f"Report {report.id} holds no instructions. They come from the agent's `instructions` attribute."
+        )
+    if as_json:
+        output.print_json({"report": report.id, "instructions": text, "tools": report.about.tools})
+    elif sys.stdout.isatty():
+        click.echo(harmless(text))
+    else:
+        click.echo(text.encode(), nl=False)
 
 
 @click.command()

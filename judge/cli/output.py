@@ -32,13 +32,9 @@ def print_view(*views: "RenderableType", stderr: bool = False) -> None:
     click.echo(text.encode(console.encoding, "replace").decode(console.encoding), err=stderr)
 
 
-def is_gated(report: "Report") -> bool:
-    return report.about.min_pass_rate is not None or report.summary.forbidden > 0
-
-
 def report_json(report: "Report") -> dict[str, Any]:
     fields = report.summary.model_dump(mode="json")
-    ungated = {} if is_gated(report) else {"gate": None, "gate_reason": None}
+    ungated = {} if report.gated else {"gate": None, "gate_reason": None}
     return {"report": report.id, **fields, **ungated}
 
 
@@ -59,6 +55,6 @@ def say_where(report: "Report", store: str, row: str, lead: str = "") -> None:
 
 
 def exit_code(report: "Report") -> int:
-    if is_gated(report):
+    if report.gated:
         return GATE_CODES[report.gate]
     return 3 if report.summary.unscored else 0

@@ -3,11 +3,16 @@
 import sys
 from contextlib import redirect_stdout
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
+
+if TYPE_CHECKING:
+    from judge.reports.report import Report
+    from judge.running.suite import Suite
 
 
 @click.command()
@@ -20,11 +25,13 @@ from judge.cli import flags, output
 @click.option(
     "--min-repeat-rate", type=flags.SHARE, metavar="SHARE", help="The share of repeats that must pass."
 )
+@click.option("--baseline", metavar="REPORT", help="Compare with a report, a saved file, or `last-good`.")
 @flags.min_pass_rate
 @flags.judge
 @flags.job
+@exports.files
 @flags.as_json
-def run(suite_file: str, tags: tuple[str, ...], words: tuple[str, ...], as_json: bool, **given: Any) -> None:
+def run(suite_file: str, baseline: str | None, **given: Any) -> None:
     """Run an agent on scenarios, and gate on its replies, steps and log.
 
     SUITE is a YAML file, or a Python file that makes a Suite. Flags come before what it says.
@@ -32,29 +39,66 @@ def run(suite_file: str, tags: tuple[str, ...], words: tuple[str, ...], as_json:
     \b
       judge init && judge run suite.yaml
       judge run suite.yaml --tags smoke --repeats 1
+      judge run suite.yaml --baseline last-good
     """
-    from pathlib import Path
-
-    from judge.core.reference import load_object
     from judge.core.sync import run_blocking
+    from judge.reports.compare import compare
+    from judge.reports.compare_view import comparison_view
     from judge.running.scenarios import run_scenarios
-    from judge.running.suite import Suite
 
+    exports.check(given, suite_file, *given["rubric"], *given["calibration"], baseline=baseline)
     # What the agent prints must not mix with the report.
     with redirect_stdout(sys.stderr):
-        wanted = [tag.strip() for listed in tags for tag in listed.split(",")]
-        suite = Suite.load(suite_file).select(tags=wanted, words=words)
-        changes = {key: given[key] for key in ("repeats", "min_repeat_rate", "min_pass_rate")}
-        changes["scenarios"] = suite.scenarios[: given["limit"]]
-        changes["agent"] = given["agent"] and load_object(given["agent"], Path(suite_file).parent)
-        if rubrics := flags.rubrics(given):
-            changes |= {"judge": [], "rubric": rubrics}
-        suite = Suite(**dict(suite) | {key: value for key, value in changes.items() if value is not None})
+        suite = _suite(suite_file, given)
+        old = None if baseline is None else _baseline(baseline, suite, given["store"])
         overrides = {
             key: value for key, value in flags.judge_arguments(given).items() if value and value != "auto"
         }
         adjust = partial(flags.adjusted, flags=given)
         report = run_blocking(run_scenarios(suite, flags.job_options(given), overrides, adjust))
-    output.print_report(report, as_json=as_json)
+    comparison = None if old is None else compare(old, report)
+
+    if given["as_json"]:
+        compared = {"comparison": comparison and comparison.model_dump(mode="json")} if baseline else {}
+        output.print_json(output.report_json(report) | compared)
+    else:
+        output.print_report(report, as_json=False, stderr=exports.takes_stdout(given))
+        if comparison:
+            output.print_view(
+                comparison_view(comparison, explained=False), stderr=exports.takes_stdout(given)
+            )
+    exports.write(given, report, comparison)
     output.say_where(report, given["store"], "SCENARIO")
-    sys.exit(output.exit_code(report))
+    gates = {report.gate, comparison.gate if comparison else "passed"}
+    sys.exit(1 if "failed" in gates else 3 if "inconclusive" in gates else 0)
+
+
+def _suite(file: str, given: flags.Flags) -> "Suite":
+    from judge.core.reference import load_object
+    from judge.running.suite import Suite
+
+    suite = Suite.load(file)
+    changes = {key: given[key] for key in ("repeats", "min_repeat_rate", "min_pass_rate")}
+    changes["agent"] = given["agent"] and load_object(given["agent"], Path(file).parent)
+    if rubrics := flags.rubrics(given):
+        changes |= {"judge": [], "rubric": rubrics}
+    suite = Suite(**dict(suite) | {key: value for key, value in changes.items() if value is not None})
+    tags = [tag.strip() for listed in given["tags"] for tag in listed.split(",")]
+    suite = suite.select(tags=tags, words=given["words"])
+    return suite.only(suite.scenarios[: given["limit"]])
+
+
+def _baseline(reference: str, suite: "Suite", store: str) -> "Report | None":
+    """Found before the run, so that a wrong one costs nothing."""
+    from judge.reports.baseline import LAST_GOOD, last_good
+    from judge.reports.compare import check_comparable
+    from judge.reports.progress import say
+    from judge.reports.report import Report
+
+    if reference != LAST_GOOD:
+        check_comparable(old := Report.load(reference, store), "run")
+        return old
+    found = last_good(store, str(suite.name), {case.name for case in suite.scenarios})
+    if found is None:
+        say(f"No report of {suite.name} in {store} has passed yet, so there is nothing to compare with.")
+    return found

@@ -29,6 +29,9 @@ from judge.cli import exports, flags, output
 )
 @flags.rows
 @flags.job
+@click.option("--batch", is_flag=True, help="Use OpenAI's or Anthropic's batch API: half price, up to a day.")
+@click.option("--no-wait", is_flag=True, help="With --batch: exit 3 while batches are out; run again later.")
+@click.option("--batch-limit", type=flags.COUNT, metavar="N", help="Keep at most N requests in batches.")
 @click.option("--dry-run", is_flag=True, help="Show the first prompt and the likely cost, and call nothing.")
 @exports.files
 @flags.as_json
@@ -43,6 +46,7 @@ def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool
       judge score answers.csv --rubric tone --model openai/gpt-5-nano --max-cost 2
     """
     from judge.running.batch import score_dataset
+    from judge.running.rounds import BatchPending
 
     if as_json and out == "-":
         raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
@@ -53,7 +57,14 @@ def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool
     exports.check(files, file, given["checks"], *given["rubric"], *given["calibration"])
     options: Any = {**flags.row_options(given), **flags.job_options(given), "checks": given["checks"]}
     options |= {name: given[name] for name in ("labels", "scale", "pass_grade", "gate_on")}
-    report = score_dataset(file, flags.judges(given), out=out, min_pass_rate=min_pass_rate, **options)
+    options |= {"batch": given["batch"], "wait": not given["no_wait"], "batch_limit": given["batch_limit"]}
+    try:
+        report = score_dataset(file, flags.judges(given), out=out, min_pass_rate=min_pass_rate, **options)
+    except BatchPending as pending:
+        click.echo(str(pending), err=True)
+        if as_json:
+            output.print_json({"pending": pending.rows, "batches": pending.batches})
+        sys.exit(3)
     output.print_report(report, as_json=as_json, stderr=exports.takes_stdout(files))
     exports.write(files, report)
     output.say_where(report, given["store"], "ROW", f"Wrote {out}. " if out and out != "-" else "")
@@ -73,3 +84,5 @@ def _dry_run(file: str, as_json: bool, given: dict[str, Any]) -> None:
         output.print_json(estimate.model_dump(mode="json"))
     else:
         click.echo(str(estimate))
+    if given["batch"]:
+        click.echo("These are full prices. A batch costs half.", err=True)

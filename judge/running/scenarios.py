@@ -54,6 +54,7 @@ async def run_scenarios(
         agent=name_of(agent),
         instructions=instructions,
         tools=tools,
+        notes=suite.notes,
     )
     dispatcher = open_dispatcher(Store(options.get("store")), judges, options, None)
 

@@ -55,6 +55,7 @@ class Suite(Spec):
     """The share of each wording's repeats that must pass."""
     min_pass_rate: Share = 1
     """The share of scenarios that must pass."""
+    _left_out: int = 0
 
     @field_validator("log_file")
     @classmethod
@@ -122,7 +123,18 @@ class Suite(Spec):
             raise InputError(
                 f"No scenario fits {' or '.join(map(repr, words))}. {suggest(words[0], names[:20])}"
             )
-        return self.model_copy(update={"scenarios": chosen})
+        return self.only(chosen)
+
+    def only(self, scenarios: list[Case]) -> "Suite":
+        """Some of its scenarios. The report notes that, so that the rest do not look removed."""
+        part = self.model_copy(update={"scenarios": scenarios})
+        part._left_out += len(self.scenarios) - len(scenarios)
+        return part
+
+    @property
+    def notes(self) -> list[str]:
+        count = len(self.scenarios)
+        return [f"Only {count:,} of {count + self._left_out:,} scenarios."] if self._left_out else []
 
     async def arun(self, **options: Unpack[JobOptions]) -> Report:
         from judge.running.scenarios import run_scenarios

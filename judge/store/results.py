@@ -68,13 +68,17 @@ class SavedReport:
 
     def rows(self) -> Iterator[tuple[dict[str, Any], Result]]:
         """Each result with the cells of the row that it came from, if it came from one."""
+        return ((json.loads(cells or "{}"), _result(text)) for _, cells, text in self.texts())
+
+    def texts(self) -> Iterator[tuple[str | None, str | None, str]]:
+        """The same as they are stored, in JSON, after each one's cluster."""
         rows = self.store.pages(
-            "SELECT results.position, cells, result FROM results LEFT JOIN records"
+            "SELECT results.position, cluster, cells, result FROM results LEFT JOIN records"
             " ON sheet = (SELECT sheet FROM reports WHERE id = ?1) AND records.position = results.position"
             " WHERE report = ?1 AND results.position > ?2",
             self.id,
         )
-        return ((json.loads(cells or "{}"), _result(text)) for _, cells, text in rows)
+        return ((cluster, cells, text) for _, cluster, cells, text in rows)
 
     def slice(self, start: int, count: int) -> list[Result]:
         return self._select("ORDER BY position LIMIT ? OFFSET ?", count, start)

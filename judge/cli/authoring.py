@@ -1,0 +1,156 @@
+"""The commands that help to write a suite."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from judge.cli import flags
+from judge.core.errors import InputError
+
+if TYPE_CHECKING:
+    from judge.core.case import Case
+    from judge.core.run import Run
+
+SCHEMA_FILE = "suite.schema.json"
+SUITE = f"""\
+# yaml-language-server: $schema={SCHEMA_FILE}
+name: example
+agent: example_agent:answer  # module:function, found beside this file
+repeats: 3
+scenarios:
+  - name: small refund
+    tags: [smoke]
+    inputs: ["Please refund order 1045", "1045 arrived broken"]  # each wording must pass
+    contains: [refund is issued]  # the reply
+    steps: [lookup_order, issue_refund]  # the tool calls, in order
+    log: [refund-issued 1045]  # what really happened
+
+  - name: large refund needs approval
+    input: Please refund order 1044
+    contains: [approval]
+    steps: [lookup_order, request_approval]
+    never: [refund-issued 1044]
+"""
+AGENT = '''\
+"""A stand-in for your agent: any function, sync or async, that returns text or a Run."""
+
+import re
+
+from judge import Run
+
+TOTALS = {"1044": 80, "1045": 15}
+REFUND_LIMIT = 50
+
+
+def answer(message):
+    order = re.search(r"\\d+", message)[0]
+    if TOTALS[order] > REFUND_LIMIT:
+        reply, tool, event = "That refund needs approval.", "request_approval", "approval-requested"
+    else:
+        reply, tool, event = "Your refund is issued.", "issue_refund", "refund-issued"
+    return Run(output=reply, steps=["lookup_order", tool], log=[f"{event} {order}"])
+'''
+
+
+@click.command()
+@click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Write a starter suite and a tiny agent, which run at once with no key."""
+    import os
+    import shlex
+
+    from judge.running.schema import suite_schema
+
+    files = {"suite.yaml": SUITE, "example_agent.py": AGENT, SCHEMA_FILE: suite_schema()}
+    for name in files:
+        if os.path.lexists(folder / name):
+            raise InputError(
+                f"{folder / name} is already there, so nothing was written. Name another folder."
+            )
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        with (folder / name).open("x", encoding="utf-8") as file:
+            file.write(text)
+    click.echo(f"Wrote {', '.join(files)}. Next: judge run {shlex.quote(str(folder / 'suite.yaml'))}")
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of a suite, for an editor.
+
+    \b
+      judge schema > suite.schema.json
+    """
+    from judge.running.schema import suite_schema
+
+    click.echo(suite_schema(), nl=False)
+
+
+@click.command()
+@click.argument("source", metavar="FILE_OR_REPORT")
+@click.argument("row", required=False)
+@click.option("--agent", metavar="MODULE:NAME", help="Print a whole suite, for this agent.")
+@flags.reading
+@flags.store
+def draft(source: str, row: str | None, agent: str | None, store: str, **given: Any) -> None:
+    """Turn a bad recorded chat into a draft scenario.
+
+    ROW is an id, a scenario's name, or a number from 1. It may be left out for a file of one chat, and for a
+    report, whose worst row is then taken.
+
+    \b
+      judge draft chats.jsonl ticket-88 >> suite.yaml
+      judge draft last --agent app:answer > new.suite.yaml
+    """
+    from judge.reports.file import is_report_file
+    from judge.reports.report import Report
+    from judge.running.draft import draft_scenario
+
+    failures: list[str] = []
+    if _holds_rows(source) and not is_report_file(source):
+        case, run = _from_rows(source, row, given)
+    else:
+        report = Report.load(source, store)
+        results = report.find(row) if row else [it for it in report.saved.lowest(1) if not it.passed]
+        if not results:
+            raise InputError(f"Every row of report {report.id} passed. Name the one to draft from.")
+        worst = min(results, key=lambda result: (not result.forbidden, result.passed))
+        case, run, failures, source = worst.case, worst.run, worst.failures, f"report {report.id}"
+    click.echo(draft_scenario(case, run, failures, f"{source}, row {case.name}", agent).encode(), nl=False)
+
+
+def _holds_rows(source: str) -> bool:
+    from judge.files.formats import format_of
+    from judge.reports.file import names_a_file
+
+    return source == "-" or names_a_file(source) or bool(format_of(Path(source)))
+
+
+def _from_rows(source: str, row: str | None, given: Any) -> tuple["Case", "Run"]:
+    from itertools import chain
+
+    from judge.files.read import read_table
+    from judge.running.dataset import Dataset
+    from judge.store.database import Store
+
+    table = read_table(source, encoding=given["encoding"])
+    records = iter(table)
+    first = next(records).values
+    rows = chain([first], (record.values for record in records))
+    # A file that is one list of messages is one chat.
+    is_one_chat = "role" in first and "content" in first
+    table = read_table([{"messages": list(rows)}] if is_one_chat else rows)
+    table.name = source
+    dataset = Dataset(table, Store(), given)
+    if row is None and len(dataset) > 1:
+        raise InputError(f"{source} has {len(dataset):,} rows. Add the id or the number of one.")
+    numbered = None
+    for record, case, run in dataset:
+        if row in (None, case.name):
+            return case, run
+        if row == str(record.position + 1):
+            numbered = case, run
+    if numbered is None:
+        raise InputError(f"{source} has no row {row!r}. Give an id, or a number from 1 to {len(dataset):,}.")
+    return numbered

@@ -1,0 +1,37 @@
+"""`judge compare`."""
+
+import sys
+from typing import Any
+
+import click
+
+from judge.cli import exports, flags, output
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new", default="last")
+@exports.for_ci
+@flags.store
+@flags.as_json
+def compare(old: str, new: str, **given: Any) -> None:
+    """Show the regressions, fixes and old failures between two reports.
+
+    Each is an id, a name, `last`, or a file from --save. OLD may be `last-good`, the newest other report of
+    the same suite that passed. It exits with 1 on a regression, and with 3 if one cannot be ruled out.
+
+    \b
+      judge compare last-good
+      judge compare main.json branch.json --markdown summary.md
+    """
+    from judge.reports.compare import compare as compared
+    from judge.reports.compare_view import comparison_view
+
+    exports.check(given, old, new)
+    comparison = compared(old, new, store=given["store"])
+    exports.write(given, None, comparison)
+    if given["as_json"]:
+        output.print_json(comparison.model_dump(mode="json"))
+    else:
+        output.print_view(comparison_view(comparison), stderr=exports.takes_stdout(given))
+    sys.exit(output.GATE_CODES[comparison.gate])

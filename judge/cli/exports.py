@@ -1,0 +1,87 @@
+"""The files that a command can write about its report: --save, --junit and --markdown."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from judge.cli.flags import Flags, option, together
+from judge.core.errors import InputError
+
+if TYPE_CHECKING:
+    from judge.reports.compare import Comparison
+    from judge.reports.report import Report
+
+for_ci = together(
+    option("--junit", metavar="FILE", help="Write JUnit XML here."),
+    option("--markdown", metavar="FILE", help="Write a summary here. - is stdout, for appending with >>."),
+)
+files = together(option("--save", metavar="FILE", help="Write the whole report here, as JSON."), for_ci)
+
+
+def check(flags: Flags, *inputs: str | None, baseline: str | None = None) -> None:
+    """Before any work is paid for. --save may renew the `baseline`, and nothing else is written over."""
+    from judge.files.write import check_destination
+
+    wanted = {f"--{key}": flags[key] for key in ("save", "junit", "markdown") if flags.get(key) is not None}
+    stdout = [flag for flag, path in wanted.items() if path == "-"]
+    if stdout and stdout != ["--markdown"]:
+        raise click.UsageError(f"{stdout[0]} cannot write to stdout. Give it a file.")
+    if stdout and (flags["as_json"] or flags.get("out") == "-"):
+        raise click.UsageError("`--markdown -` needs stdout to itself. Give it a file.")
+    taken = {_real(path): "an input" for path in filter(None, inputs)} | {_real(flags["store"]): "the store"}
+    taken |= {_real(flags["out"]): "the file of --out"} if flags.get("out") else {}
+    for flag, path in wanted.items():
+        if path != "-":
+            check_destination(path)
+            if _real(path) in taken or (baseline and flag != "--save" and _real(path) == _real(baseline)):
+                what = taken.get(_real(path), "the baseline")
+                raise InputError(f"{flag} {path} would write over {what}. Choose another name.")
+            taken[_real(path)] = f"the file of {flag}"
+
+
+def takes_stdout(flags: Flags) -> bool:
+    return "-" in (flags.get("markdown"), flags.get("out"))
+
+
+def write(flags: Flags, report: "Report | None", comparison: "Comparison | None" = None) -> None:
+    if report is not None and flags["save"]:
+        report.save(flags["save"])
+    if flags["junit"]:
+        from judge.reports.junit import comparison_junit, report_junit
+
+        if report is not None:
+            _replace(flags["junit"], report_junit(report, comparison))
+        elif comparison:
+            _replace(flags["junit"], comparison_junit(comparison))
+    if flags["markdown"]:
+        from judge.reports.markdown import comparison_markdown, report_markdown
+
+        if report is not None:
+            _write_markdown(flags["markdown"], report_markdown(report, comparison))
+        elif comparison:
+            _write_markdown(flags["markdown"], comparison_markdown(comparison))
+
+
+def _write_markdown(path: str, text: str) -> None:
+    shared = os.environ.get("GITHUB_STEP_SUMMARY")
+    if path == "-":
+        click.echo(text.encode(), nl=False)
+    elif shared and _real(shared) == _real(path):
+        # Other commands of the step write there too.
+        with Path(shared).open("ab") as file:
+            file.write(f"\n{text}".encode())
+    else:
+        _replace(path, text.encode())
+
+
+def _replace(path: str, content: bytes) -> None:
+    from judge.files.atomic import atomic
+
+    with atomic(path) as file:
+        file.write(content)
+
+
+def _real(path: str) -> str:
+    return os.path.realpath(os.path.expanduser(path))  # noqa: PTH111  (pathlib raises for an unknown user)

@@ -1,0 +1,70 @@
+"""What differs between two reports, apart from their results."""
+
+import json
+from collections.abc import Iterator
+from difflib import unified_diff
+
+from judge.reports.about import About, JudgeInfo
+
+
+def instructions_diff(old: About, new: About) -> list[str]:
+    return _diff(old.instructions, new.instructions)
+
+
+def tools_diff(old: About, new: About) -> list[str]:
+    return _diff(_tools_text(old), _tools_text(new))
+
+
+def _tools_text(about: About) -> str | None:
+    if about.tools is None:
+        return None
+    tools = [tool.get("function", tool) for tool in about.tools]
+    tools.sort(key=lambda tool: str(tool.get("name")))
+    return "\n".join(
+        f"{tool.get('name')}: {line}"
+        for tool in tools
+        for line in json.dumps(tool, indent=2, sort_keys=True, ensure_ascii=False).split("\n")[1:-1]
+    )
+
+
+def _diff(old: str | None, new: str | None) -> list[str]:
+    """The lines of a unified diff, without its two file names."""
+    if old is None or new is None:
+        return []
+    return list(unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=2))[2:]
+
+
+def changed_terms(old: About, new: About) -> Iterator[str]:
+    """Each thing besides the agent that could have moved a result."""
+    if old.kind == "run" and old.source != new.source:
+        yield f"These are different suites: {old.source} and {new.source}."
+    for key in ("min_pass_rate", "min_repeat_rate", "repeats"):
+        before, after = getattr(old, key), getattr(new, key)
+        if before != after and None not in (before, after):
+            yield f"The bar changed: {key} was {before:g} and is {after:g}."
+    was, now = ({judge.name: judge for judge in about.judges} for about in (old, new))
+    for name in was | now:
+        if name in was and name in now:
+            yield from _changed_judge(was[name], now[name])
+        else:
+            yield f"The judge {name} was {'added' if name in now else 'removed'}."
+    before, after = _calibrations(old), _calibrations(new)
+    if before != after:
+        yield f"The judge's calibration changed. Before: {before or 'none.'} Now: {after or 'none.'}"
+    for key in ("instructions", "tools"):
+        if (getattr(old, key) is None) != (getattr(new, key) is None):
+            yield f"The agent's {key} are known for only one of the two, so there is no diff of them."
+
+
+def _changed_judge(old: JudgeInfo, new: JudgeInfo) -> Iterator[str]:
+    if old.fingerprint != new.fingerprint:
+        causes = ["its rubric"] * (old.rubric != new.rubric)
+        causes += [f"its model, from {old.model} to {new.model}"] * (old.model != new.model)
+        yield f"The judge {new.name} changed: {' and '.join(causes) or 'its prompt or settings'}."
+    if old.min_score != new.min_score:
+        yield f"The bar changed: min_score of {new.name} was {old.min_score:g} and is {new.min_score:g}."
+
+
+def _calibrations(about: About) -> str:
+    """A calibrated judge leaves a note of its labels, agreement and threshold."""
+    return " ".join(sorted(note for note in about.notes if " is calibrated on " in note))
