@@ -18,7 +18,8 @@ from judge.running.correction import Correction
 from judge.running.dataset import Dataset, Row
 from judge.running.grade import grade
 from judge.running.job import Graded, Judges, as_judges, concurrency_for, describe, open_dispatcher, run_job
-from judge.running.options import JobOptions, ScoreOptions, checked
+from judge.running.options import JobOptions, ProviderBatchOptions, ScoreOptions, checked
+from judge.running.rounds import check_batch_options, grade_in_rounds
 from judge.running.row_checks import Checks, RowChecks
 from judge.store.database import DEFAULT_PATH, Store
 
@@ -40,12 +41,17 @@ async def ascore_dataset(
     that is cut short carries on, when it is run again, without paying twice.
     """
     options = checked(ScoreOptions, options, min_pass_rate=min_pass_rate)
+    check_batch_options(options)
     judges = as_judges(judge)
     table = read_table(source, encoding=options.get("encoding", "utf-8"))
     if out is not None:
         check_writable(out, table.path)
-    dataset = Dataset(table, Store(options.get("store") or (DEFAULT_PATH if out else None)), options)
-    report = await grade_dataset(dataset, judges, options, min_pass_rate, checks=checks, correct=options)
+    store = options.get("store") or (DEFAULT_PATH if out or options.get("batch") else None)
+    dataset = Dataset(table, Store(store), options)
+    batch = options if options.get("batch") else None
+    report = await grade_dataset(
+        dataset, judges, options, min_pass_rate, checks=checks, correct=options, batch=batch
+    )
     if out is not None:
         report.export(out)
     return report
@@ -62,6 +68,7 @@ async def grade_dataset(
     *,
     checks: Checks | None = None,
     correct: ScoreOptions | None = None,
+    batch: ProviderBatchOptions | None = None,
 ) -> Report:
     notes = validate(dataset, judges, checks)
     correction = None if correct is None else Correction(dataset, judges, correct, min_pass_rate)
@@ -86,11 +93,11 @@ async def grade_dataset(
 
     return await run_job(
         dataset,
-        grade_row,
+        await grade_in_rounds(dataset, grade_row, judges, about, dispatcher, batch) if batch else grade_row,
         about,
         dispatcher,
         concurrency=concurrency_for(judges, options),
-        progress=options.get("progress", False),
+        progress=options.get("progress", False) and not batch,
         sheet=dataset.sheet,
         whole=dataset.whole,
         correction=correction,

@@ -52,7 +52,16 @@ class BatchOptions(JobOptions, RowOptions, total=False):
     pass
 
 
-class ScoreOptions(BatchOptions, total=False):
+class ProviderBatchOptions(JobOptions, total=False):
+    batch: bool
+    """Sends the requests through the provider's batch API, at half price. It implies the default store."""
+    wait: bool
+    """False raises BatchPending where the job would wait for a batch."""
+    batch_limit: Count | None
+    """The most requests to keep queued with one model."""
+
+
+class ScoreOptions(BatchOptions, ProviderBatchOptions, total=False):
     labels: str | None
     """How the labels that correct the pass rate were sampled: `random`, `by-class` or `calibration`."""
     labels_by_id: Mapping[Any, Any] | None
