@@ -1,4 +1,4 @@
-"""Scores a file with another tool, as its docs show, into out.jsonl: `peer_clients.py TOOL ROWS URL RUBRIC`."""
+"""Scores a file with another tool, into out.jsonl: `peer_clients.py TOOL ROWS URL RUBRIC`."""
 
 import asyncio
 import json

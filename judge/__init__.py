@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from judge.models.scripted import ScriptedModel
     from judge.models.seam import Price
     from judge.reports.compare import Comparison, compare
+    from judge.reports.pairwise import PairwiseReport
     from judge.reports.report import Report
     from judge.running.batch import ascore_dataset, score_dataset
     from judge.running.dry_run import adry_run, dry_run
     from judge.running.evaluate import aevaluate, evaluate
+    from judge.running.pairwise import apairwise, pairwise
     from judge.running.rounds import BatchPending
     from judge.running.suite import Suite
 
@@ -52,6 +54,8 @@ _HOMES = {
     "running.dry_run": ["adry_run", "dry_run"],
     "running.evaluate": ["aevaluate", "evaluate"],
     "running.rounds": ["BatchPending"],
+    "reports.pairwise": ["PairwiseReport"],
+    "running.pairwise": ["apairwise", "pairwise"],
     "running.suite": ["Suite"],
 }
 
@@ -67,6 +71,7 @@ __all__ = [
     "InputError",
     "Judge",
     "JudgeError",
+    "PairwiseReport",
     "Price",
     "ProbeReport",
     "Report",
@@ -83,6 +88,7 @@ __all__ = [
     "acompare_judges",
     "adry_run",
     "aevaluate",
+    "apairwise",
     "aprobe",
     "ascore_dataset",
     "calibrate",
@@ -90,6 +96,7 @@ __all__ = [
     "compare_judges",
     "dry_run",
     "evaluate",
+    "pairwise",
     "probe",
     "read_run",
     "score_dataset",

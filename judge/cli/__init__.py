@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from judge.cli import authoring, calibrate, compare, datasets, lookup, probe, prune, run, score
+from judge.cli import authoring, calibrate, compare, datasets, lookup, pairwise, probe, prune, run, score
 from judge.core.errors import JudgeError
 
 
@@ -59,6 +59,7 @@ for _command in (
     compare.compare,
     calibrate.calibrate,
     probe.probe,
+    pairwise.pairwise,
     lookup.reports,
     lookup.show,
     lookup.rubrics,

@@ -21,6 +21,8 @@ Cause = Literal[
 ]
 """Why there is no score."""
 
+Winner = Literal["a", "b", "tie"]
+
 
 class Grade(BaseModel, frozen=True):
     """One criterion's answer. `score` is how far it was met, and None if it was not judged."""

@@ -75,5 +75,5 @@ async def _log(tally: Tally, account: Account) -> None:
 
 
 def _state(tally: Tally, account: Account) -> str:
-    unscored = f", {tally.statuses['unscored']:,} unscored" if tally.statuses["unscored"] else ""
-    return f"{tally.statuses['passed']:,} passed{unscored}, cost {dollars(account.spent_usd)}"
+    counts = [f"{count:,} {status}" for status, count in sorted(tally.statuses.items())]
+    return ", ".join([*counts, f"cost {dollars(account.spent_usd)}"])

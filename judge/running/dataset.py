@@ -37,10 +37,8 @@ class Dataset:
         self.layout = survey.layout(options.get("map"), options.get("completed", ()), require)
         self.notes = [*table.notes, *self.layout.notes]
 
-        sample = min(options.get("sample") or self._total, self._total)
-        self._drawn = None
-        if sample < self._total:
-            self._drawn = set(random.Random(options.get("seed", 0)).sample(range(self._total), sample))
+        self._drawn = chosen_positions(self._total, options)
+        sample = len(self._drawn) if self._drawn else self._total
         self._count = min(options.get("limit") or sample, sample)
         if self._count < self._total:
             which = f"a sample of {self._count:,}" if self._drawn else f"the first {self._count:,}"
@@ -68,3 +66,9 @@ class Dataset:
     @property
     def whole(self) -> bool:
         return self._count == self._total
+
+
+def chosen_positions(total: int, options: RowOptions) -> set[int] | None:
+    """Those that `sample` draws, or None for all."""
+    size = options.get("sample") or total
+    return set(random.Random(options.get("seed", 0)).sample(range(total), size)) if size < total else None

@@ -63,7 +63,7 @@ class _Counter(Dispatcher):
         self.first: list[Message] = []
         self._seen = Seen()
 
-    async def _call(self, line: Line, key: str, request: Request, *_: Any) -> Answer[Any]:  # type: ignore[override]
+    async def _call(self, line: Line, key: str, request: Request, *_: Any) -> Answer[Any]:
         if self._seen.add(key) or not self._cache:
             most = most_usage(line.model, request)
             reasons = json.dumps(request.schema).count('"reason": {') or 1

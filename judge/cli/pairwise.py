@@ -1,0 +1,54 @@
+"""`judge pairwise`."""
+
+import sys
+from typing import Any
+
+import click
+
+from judge.cli import flags, output
+
+
+@click.command()
+@click.argument("file")
+@click.argument("other", required=False)
+@click.option("--out", metavar="FILE", help="Write the rows here, with `judge_winner`.")
+@flags.judge
+@flags.rows
+@flags.job
+@flags.as_json
+def pairwise(file: str, other: str | None, out: str | None, as_json: bool, **given: Any) -> None:
+    """Pick the better of two answers, in both orders.
+
+    FILE has the columns output_a and output_b. Or FILE and OTHER, two files or two reports, hold the answers
+    of a and of b, and are joined by id.
+
+    \b
+      judge pairwise pairs.csv --rubric helpfulness --model openai/gpt-5-nano --out judged.csv
+      judge pairwise old.csv new.csv --rubric correctness
+    """
+    from judge.reports.text import harmless
+    from judge.running import pairwise as judging
+
+    if as_json and out == "-":
+        raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
+    judges = flags.judges(given)
+    if len(judges) != 1:
+        raise click.UsageError("Give one judge, with --rubric or --rubric-text.")
+    sides = [file] if other is None else [_rows_or_report(it, given["store"]) for it in (file, other)]
+    options: Any = {**flags.row_options(given), **flags.job_options(given)}
+    report = judging.pairwise(judges[0], *sides, out=out, **options)
+    if as_json:
+        output.print_json(report.model_dump(mode="json", exclude={"pairs"}))
+    else:
+        click.echo(f"\n{harmless(report)}", err=out == "-")
+    sys.exit(3 if report.unscored else 0)
+
+
+def _rows_or_report(name: str, store: str) -> Any:
+    from pathlib import Path
+
+    from judge.reports.file import is_report_file
+    from judge.reports.report import Report
+
+    is_rows = not is_report_file(name) and (name == "-" or Path(name).suffix or Path(name).exists())
+    return name if is_rows else Report.load(name, store)
