@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from judge.core.calibration import Calibration
 from judge.core.errors import GateError, InputError
-from judge.stats.agreement import Agreement, kappa
+from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate
 
@@ -194,6 +194,8 @@ class CalibrationReport(_Data):
 
 
 def _value(name: str, tp: int, fn: int, tn: int, fp: int) -> float:
+    from judge.stats.agreement import kappa
+
     if name == "kappa":
         return float(kappa(tp, fn, tn, fp))
     return tp / (tp + fn) if name == "tpr" else tn / (tn + fp)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -10,12 +10,11 @@ from scipy.special import expit
 from judge.calibration.findings import FitStep
 from judge.calibration.sample import Sample
 from judge.core.calibration import DIGITS, Isotonic, Logistic
-from judge.core.signals import CHECK, CRITERION, OVERLAP, SCORE, score_signals
+from judge.core.signals import CHECK, CRITERION, OVERLAP, SCORE, Fusable, score_signals
 from judge.stats import fitting
 from judge.stats.agreement import kappa_gain, kappa_of
 from judge.stats.bootstrap import Array, Groups, mean_by_group
 
-Fusable = Literal["criteria", "substring", "recall", "checks"]
 MIN_GROUPS_PER_CLASS = 10
 ISOTONIC_FROM = 1000
 MIN_SIGNAL_SHARE = 0.5
@@ -165,7 +164,8 @@ def signal_families(sample: Sample, fuse: Sequence[Fusable]) -> list[list[str]]:
     usable = [
         name
         for name, values in sample.signals.items()
-        if np.isfinite(values).sum() > MIN_SIGNAL_SHARE * len(sample) and np.nanmin(values) < np.nanmax(values)
+        if np.isfinite(values).sum() > MIN_SIGNAL_SHARE * len(sample)
+        and np.nanmin(values) < np.nanmax(values)
     ]
     families = [
         [name for name in usable if name.startswith(CRITERION) and "criteria" in fuse],

@@ -3,7 +3,7 @@
 from math import ceil
 
 from judge.calibration.findings import CalibrationReport
-from judge.stats.agreement import Agreement
+from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 from judge.stats.rates import Z
 

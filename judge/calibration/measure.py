@@ -10,16 +10,17 @@ import numpy as np
 
 from judge.calibration import findings
 from judge.calibration.findings import Baseline, CalibrationReport, Measured, Raters, Slice
-from judge.calibration.fit import CannotFit, Fit, Fusable, fit, fit_signals_alone, too_few_labels
+from judge.calibration.fit import CannotFit, Fit, fit, fit_signals_alone, too_few_labels
 from judge.calibration.headline import headline, labels_needed
 from judge.calibration.labelled import MIN_GROUPS, LabelledRows
 from judge.calibration.observe import Observed
 from judge.calibration.sample import Sample
 from judge.core.calibration import Calibration, Counts
 from judge.core.digest import digest
-from judge.core.signals import CHECK, OVERLAP
+from judge.core.signals import CHECK, OVERLAP, Fusable
 from judge.reports.summary import BINS
-from judge.stats.agreement import FIGURES, Agreement, cells, kappa, kappa_gain, krippendorff_alpha
+from judge.stats.agreement import cells, kappa, kappa_gain, krippendorff_alpha
+from judge.stats.agreement_figures import FIGURES, Agreement
 from judge.stats.bootstrap import Array, Groups, draws_for
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judge.stats.agreement import Agreement, agreement
+from judge.stats.agreement import agreement
+from judge.stats.agreement_figures import Agreement
 from judge.stats.bootstrap import Array
 
 

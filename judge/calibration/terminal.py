@@ -9,7 +9,7 @@ from rich.text import Text
 from judge.calibration.findings import CalibrationReport, JudgeComparison, Measured
 from judge.reports.text import dollars, one_line, plural
 from judge.reports.widgets import heading, plain, table
-from judge.stats.agreement import Agreement
+from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 
 _BASELINES = {

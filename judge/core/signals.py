@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Literal
 
 from judge.core.case import Case
 from judge.core.digest import digest
@@ -12,6 +13,7 @@ from judge.core.result import Mark
 from judge.core.verdict import Verdict
 
 Marks = Mapping[Mark, bool | None]
+Fusable = Literal["criteria", "substring", "recall", "checks"]
 SCORE = ("score", "logit")
 OVERLAP = ("substring", "recall")
 CRITERION = "criterion:"

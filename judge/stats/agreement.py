@@ -1,41 +1,16 @@
 """How well verdicts and scores agree with labels, and raters with each other. A pass is positive."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel
 from scipy.sparse import csr_array
 
+from judge.stats.agreement_figures import Agreement
 from judge.stats.bootstrap import Array, Groups, bootstrap
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate, wilson
-
-FIGURES = ("accuracy", "kappa", "tpr", "tnr", "auc", "brier", "brier_skill")
-
-
-class Agreement(BaseModel, frozen=True, defer_build=True):
-    accuracy: Figure
-    kappa: Figure
-    tpr: Figure
-    """The share of good answers that pass."""
-    tnr: Figure
-    """The share of bad answers that fail."""
-    auc: Figure
-    brier: Figure
-    brier_skill: Figure
-    """At or below 0, the scores predict no better than the share of passes does."""
-    spearman: Figure | None = None
-    """Between scores and grades, when the labels are grades."""
-    tp: int = 0
-    fn: int = 0
-    tn: int = 0
-    fp: int = 0
-
-    @classmethod
-    def undefined(cls, why: str) -> Self:
-        return cls.model_validate(dict.fromkeys(FIGURES, Figure(value=None, why=why)))
 
 
 def cells(labels: Array, verdicts: Array) -> list[Array]:

@@ -1,6 +1,9 @@
 """Maps from scores to chances, thresholds, and the folds that test them out of sample."""
 
 import numpy as np
+from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
 
 from judge.stats.agreement import kappa
 from judge.stats.bootstrap import Array, Groups
@@ -22,8 +25,6 @@ def folds(labels: Array, groups: Groups, seed: int = 0) -> Array:
 
 def platt(values: Array, labels: Array) -> tuple[float, float]:
     """The slope and the intercept. Soft targets keep them finite when the classes do not overlap."""
-    from sklearn.linear_model import LogisticRegression
-
     passes, fails = labels.sum(), (~labels).sum()
     targets = np.where(labels, (passes + 1) / (passes + 2), 1 / (fails + 2))
     centre, spread = values.mean(), values.std()
@@ -39,17 +40,12 @@ def platt(values: Array, labels: Array) -> tuple[float, float]:
 
 def isotonic(scores: Array, labels: Array) -> tuple[Array, Array]:
     """The corners of the rising curve that is nearest to the labels."""
-    from sklearn.isotonic import IsotonicRegression
-
     model = IsotonicRegression(y_min=0, y_max=1, out_of_bounds="clip").fit(scores, labels.astype(float))
     return model.X_thresholds_, model.y_thresholds_
 
 
 def logistic(signals: Array, labels: Array) -> tuple[Array, float]:
     """The weight of each column, and the intercept. The penalty is on the standardised columns."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.preprocessing import StandardScaler
-
     scaler = StandardScaler().fit(signals)
     model = LogisticRegression(C=1, tol=1e-8, solver="newton-cholesky").fit(scaler.transform(signals), labels)
     weights = model.coef_[0] / scaler.scale_

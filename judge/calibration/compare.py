@@ -1,0 +1,55 @@
+"""Which of several judges agrees best with the same labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from judge.calibration.findings import JudgeComparison
+from judge.calibration.fit import too_few_labels
+from judge.calibration.measure import Judged
+from judge.stats.agreement import kappa_gain, kappa_of
+
+
+def compare(judged: Sequence[Judged], seed: int) -> JudgeComparison:
+    measured = dict(zip(_names(judged), judged, strict=True))
+    reports = {name: each.report for name, each in measured.items()}
+    # A judge that scored nothing would leave no rows to compare the others on.
+    measured = {name: each for name, each in measured.items() if len(each.sample)} or measured
+    calibrated = all(each.calibrated is not None for each in measured.values())
+    common = reduce(np.intersect1d, (each.sample.positions for each in measured.values()))
+    verdicts = {}
+    for name, each in measured.items():
+        inside = np.isin(each.sample.positions, common)
+        verdicts[name] = (each.calibrated if calibrated and each.calibrated is not None else each.in_use)[
+            inside
+        ]
+        sample = each.sample.take(inside)
+    best, behind = None, {}
+    if too_few := too_few_labels(sample):
+        lines = [f"These labels cannot show which judge is better: {too_few}."]
+    else:
+        best = max(verdicts, key=lambda name: kappa_of(sample.labels, verdicts[name]))
+        behind = {
+            name: kappa_gain(sample.labels, given, verdicts[best], groups=sample.groups, seed=seed)
+            for name, given in verdicts.items()
+            if name != best
+        }
+        state = "each calibrated" if calibrated else "each as it was given"
+        value = kappa_of(sample.labels, verdicts[best])
+        lines = [f"On {len(sample):,} rows, {state}, {best} agrees best with the labels: kappa {value:.2f}."]
+        if close := [name for name, gap in behind.items() if (gap.low or 0) <= 0]:
+            lines.append(f"Its lead over {' and '.join(close)} cannot be told from noise.")
+    return JudgeComparison(
+        headline=lines, rows=len(common), calibrated=calibrated, best=best, behind=behind, judges=reports
+    )
+
+
+def _names(measured: Sequence[Judged]) -> list[str]:
+    names, seen = [], Counter[str]()
+    for report, *_ in measured:
+        name = f"{report.judge} on {report.model}" if report.model else report.judge
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
