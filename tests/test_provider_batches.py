@@ -15,7 +15,8 @@ from support import cli, read_csv, scored, write_jsonl
 
 from judge import BatchPending, FatalError, InputError, Judge, Price, ScriptedModel, score_dataset
 from judge.dispatch import batcher, retries, submitting
-from judge.judging.base import BaseJudge
+from judge.judging.cascade import Cascade
+from judge.judging.panel import Panel
 from judge.models.batch_providers import AnthropicBatches, OpenAiBatches
 from judge.running import rounds
 
@@ -119,6 +120,17 @@ def test_a_model_without_schemas_replies_through_a_tool(server):
     assert (scores(report), report.summary.spent_usd) == (right(3), None)
 
 
+@only_anthropic
+def test_settings_are_translated_and_one_known_to_be_rejected_costs_no_round(server):
+    server.model = "anthropic/claude-opus-5-5"
+    judge = server.judge(settings={"temperature": 0, "reasoning_effort": "low"})
+    assert "temperature" in server.score(rows(1), judge)[0].verdict.notes[0]
+    server.score(rows(1), judge, batch=False, store=None)
+    [live], [batch] = server.requests, server.batches.values()
+    assert list(batch.requests.values()) == [live.body]
+    assert batch.headers.get("anthropic-beta") == live.headers.get("anthropic-beta")
+
+
 def test_batches_split_by_count_and_by_bytes(server, monkeypatch):
     api = OpenAiBatches if server.provider == "openai" else AnthropicBatches
     monkeypatch.setattr(api, "max_requests", 4)
@@ -209,33 +221,20 @@ def test_a_rejected_setting_is_left_out_of_a_further_batch(server):
     assert report.summary.spent_usd == pytest.approx(1.5 * LIVE_COST)
 
 
-class Escalating(BaseJudge):
-    """Asks its next judge whenever one fails an answer, or has no score for it."""
-
-    name, parts = "escalating", {"kind": "escalating"}
-
-    def __init__(self, *judges):
-        self.judges = judges
-        self.models = [judge.model for judge in judges]
-
-    async def raw_verdict(self, evidence, job, sample):
-        for judge in self.judges:
-            verdict = await judge.raw_verdict(evidence, job, sample)
-            if verdict.passes(0.5):
-                break
-        return verdict
+def test_a_cascade_takes_a_round_for_each_batched_stage_and_calls_its_others(server):
+    first = ScriptedModel(lambda call: scored(1.0 if "0.9000" in str(call.messages) else 0.5))
+    stages = [Judge("First.", first), server.judge("Second."), server.judge("Third.")]
+    cascade = Cascade(stages, min_certainty=0.75)
+    report = server.score(rows(10), cascade)
+    assert (server.sizes, server.count) == ([9, 5], 0)
+    assert scores(report) == scores(server.score(rows(10), cascade, batch=False, store=None))
 
 
-def test_dependent_calls_take_a_round_each_and_other_models_are_called(server):
-    local = Judge("First.", ScriptedModel(lambda call: scored(float("0.9000" in str(call.messages)))))
-    report = server.score(rows(10), Escalating(local, server.judge("Second."), server.judge("Third.")))
-    assert (scores(report), server.sizes) == ([*right(10)[:9], 1.0], [9, 5])
-
-
-def test_independent_judges_share_a_round(server):
-    report = server.score(rows(5), [server.judge("One.", name="a"), server.judge("Two.", name="b")])
-    assert [it.verdicts["b"].score for it in report] == right(5)
-    assert server.sizes == [10]
+def test_independent_judges_and_a_panels_members_share_a_round(server):
+    panel = Panel([server.judge("Two."), server.judge("Two."), server.judge("Three.")], name="panel")
+    report = server.score(rows(5), [server.judge("One."), panel])
+    assert [it.verdicts["panel"].score for it in report] == pytest.approx(right(5))
+    assert server.sizes == [20]
 
 
 def test_the_cap_holds_in_waves_and_a_higher_one_carries_on(server):
