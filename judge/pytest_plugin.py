@@ -8,6 +8,7 @@ import sys
 from collections.abc import Generator, Iterator
 from difflib import get_close_matches
 from pathlib import Path
+from textwrap import dedent
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from judge.running.suite import Suite
 
 _SUITE_NAME = re.compile(r"test_.*|(.*\.)?suite")
+_COMMENT = re.compile(r"^(#.*|---)", re.MULTILINE)
 _TOP_LEVEL_KEY = re.compile(r"""^["']?(\w+)["']?[ \t]*:""", re.MULTILINE)
 
 
@@ -41,9 +43,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 def _is_suite(path: Path) -> bool:
     """Other tools' files have such names too. One misspelt key must give an error, not fewer tests."""
     try:
-        keys = set(_TOP_LEVEL_KEY.findall(path.read_text("utf-8-sig", errors="replace"))) - {"agents"}
+        text = path.read_text("utf-8-sig", errors="replace")
     except OSError:
         return False
+    keys = set(_TOP_LEVEL_KEY.findall(dedent(_COMMENT.sub("", text)).lower())) - {"agents"}
     wanted = {"agent", "scenarios"}
     return bool(wanted & keys) and all(get_close_matches(key, keys, cutoff=0.79) for key in wanted)
 

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -50,10 +51,11 @@ def test_tags_are_keywords_and_markers(run, shop_v2):
 def test_only_suites_are_collected(run):
     for name in ("test_a.yaml", "b.suite.yml", "suite.yaml", "named.yaml"):
         Path(name).write_text(SMALL)
+    Path("test_b.yaml").write_text(f"# pasted\n{indent(SMALL, '    ')}", "utf-8-sig", newline="\r\n")
     Path("test_load.yaml").write_text("config: {}\nscenarios: [{flow: []}]\n")
     Path("test_crew.yaml").write_text("agents: []\nscenarios: []\n")
     Path("test_api.yaml").write_bytes(b"stages: !include \xff")
-    run().assert_outcomes(passed=3)
+    run().assert_outcomes(passed=4)
     run("named.yaml::caps").assert_outcomes(passed=1)
 
 

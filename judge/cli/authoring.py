@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from judge.core.case import Case
     from judge.core.run import Run
 
+ROW_SUFFIXES = ("csv", "tsv", "jsonl", "xlsx", "parquet", "yaml")
 SCHEMA_FILE = "suite.schema.json"
 SUITE = f"""\
 # yaml-language-server: $schema={SCHEMA_FILE}
@@ -124,25 +125,24 @@ def _holds_rows(source: str) -> bool:
     from judge.files.formats import format_of
     from judge.reports.file import names_a_file
 
-    return source == "-" or names_a_file(source) or bool(format_of(Path(source)))
+    return source == "-" or names_a_file(source) or format_of(Path(source)) in ROW_SUFFIXES
 
 
 def _from_rows(source: str, row: str | None, given: Any) -> tuple["Case", "Run"]:
     from itertools import chain
 
-    from judge.files.read import read_table
+    from judge.files.formats import Rows
+    from judge.files.read import Table, read_table
     from judge.running.dataset import Dataset
     from judge.store.database import Store
 
     table = read_table(source, encoding=given["encoding"])
     records = iter(table)
-    first = next(records).values
-    rows = chain([first], (record.values for record in records))
-    # A file that is one list of messages is one chat.
-    is_one_chat = "role" in first and "content" in first
-    table = read_table([{"messages": list(rows)}] if is_one_chat else rows)
-    table.name = source
-    dataset = Dataset(table, Store(), given)
+    first = next(records)
+    rows: Rows = ((record.place, record.values) for record in chain([first], records))
+    if first.values.keys() >= {"role", "content"}:  # the rows are the messages of one chat
+        rows = iter([("the chat", {"messages": [message for _, message in rows]})])
+    dataset = Dataset(Table(table.name, table.path, table.notes, rows), Store(), given)
     if row is None and len(dataset) > 1:
         raise InputError(f"{source} has {len(dataset):,} rows. Add the id or the number of one.")
     numbered = None

@@ -105,7 +105,8 @@ def _validated(path: str | Path) -> _File:
         content = _File.model_validate(data)
     except ValidationError as error:
         raise InputError(f"{path} is damaged: {explain(error)}\n{again}") from None
-    passed = sum(entry.result.passed for entry in content.results)
-    if (len(content.results), passed) != (content.summary.rows, content.summary.passed):
+    summary, passed = content.summary, sum(entry.result.passed for entry in content.results)
+    found = len(content.results), passed, list(content.about.scenarios)
+    if found != (summary.rows, summary.passed, [scenario.name for scenario in summary.scenarios]):
         raise InputError(f"{path} is damaged: its results do not add up to its summary. {again}")
     return content
