@@ -17,7 +17,12 @@ if TYPE_CHECKING:
     from judge.core.rubric import Criterion, Rubric
     from judge.core.run import Run, Step, Usage
     from judge.core.verdict import Verdict
+    from judge.judging.cascade import Cascade
+    from judge.judging.function import FunctionJudge
     from judge.judging.judge import Judge
+    from judge.judging.panel import Panel
+    from judge.judging.recorded import RecordedScores
+    from judge.judging.spec import load_judge
     from judge.models.scripted import ScriptedModel
     from judge.models.seam import Price
     from judge.reports.compare import Comparison, compare
@@ -29,6 +34,8 @@ if TYPE_CHECKING:
     from judge.running.pairwise import apairwise, pairwise
     from judge.running.rounds import BatchPending
     from judge.running.suite import Suite
+    from judge.tuning.results import TuningReport
+    from judge.tuning.tuning import Tuning
 
 # Each name is imported at its first use, so that importing the package does no work.
 _HOMES = {
@@ -45,7 +52,12 @@ _HOMES = {
     "core.rubric": ["Criterion", "Rubric"],
     "core.run": ["Run", "Step", "Usage"],
     "core.verdict": ["Verdict"],
+    "judging.cascade": ["Cascade"],
+    "judging.function": ["FunctionJudge"],
     "judging.judge": ["Judge"],
+    "judging.panel": ["Panel"],
+    "judging.recorded": ["RecordedScores"],
+    "judging.spec": ["load_judge"],
     "models.scripted": ["ScriptedModel"],
     "models.seam": ["Price"],
     "reports.compare": ["Comparison", "compare"],
@@ -57,23 +69,29 @@ _HOMES = {
     "reports.pairwise": ["PairwiseReport"],
     "running.pairwise": ["apairwise", "pairwise"],
     "running.suite": ["Suite"],
+    "tuning.results": ["TuningReport"],
+    "tuning.tuning": ["Tuning"],
 }
 
 __all__ = [
     "BatchPending",
     "Calibration",
     "CalibrationReport",
+    "Cascade",
     "Case",
     "Comparison",
     "Criterion",
     "FatalError",
+    "FunctionJudge",
     "GateError",
     "InputError",
     "Judge",
     "JudgeError",
     "PairwiseReport",
+    "Panel",
     "Price",
     "ProbeReport",
+    "RecordedScores",
     "Report",
     "Result",
     "Rubric",
@@ -81,6 +99,8 @@ __all__ = [
     "ScriptedModel",
     "Step",
     "Suite",
+    "Tuning",
+    "TuningReport",
     "Usage",
     "Verdict",
     "Worker",
@@ -96,6 +116,7 @@ __all__ = [
     "compare_judges",
     "dry_run",
     "evaluate",
+    "load_judge",
     "pairwise",
     "probe",
     "read_run",

@@ -37,6 +37,18 @@ MIGRATIONS = [
         outcome TEXT, used_by TEXT, UNIQUE (key, turn)
     );
     CREATE TABLE shown (key TEXT PRIMARY KEY);
+    CREATE TABLE splits (key TEXT PRIMARY KEY, split TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE tested (key TEXT PRIMARY KEY);
+    CREATE TABLE tunings (name TEXT PRIMARY KEY, current INTEGER NOT NULL);
+    CREATE TABLE tuning_versions (
+        tuning TEXT NOT NULL, number INTEGER NOT NULL, parent INTEGER, rubric TEXT NOT NULL,
+        note TEXT NOT NULL, calls INTEGER NOT NULL, usd REAL, UNIQUE (tuning, number)
+    );
+    CREATE TABLE tuning_verdicts (
+        tuning TEXT NOT NULL, judge TEXT NOT NULL, key TEXT NOT NULL, verdict TEXT NOT NULL,
+        UNIQUE (tuning, judge, key)
+    );
+    CREATE TABLE tuning_results (id INTEGER PRIMARY KEY, tuning TEXT NOT NULL, result TEXT NOT NULL);
     CREATE TABLE sheets (id INTEGER PRIMARY KEY AUTOINCREMENT, created REAL NOT NULL, digest TEXT);
     CREATE TABLE records (
         sheet INTEGER NOT NULL, position INTEGER NOT NULL, place TEXT NOT NULL, cells TEXT NOT NULL,
@@ -60,7 +72,7 @@ class Store:
     def __init__(self, path: str | Path | None = None, *, create: bool = True) -> None:
         self.path = None if path is None or path == ":memory:" else Path(path)
         self._pending: dict[str, list[Sequence[Any]]] = {}
-        self._commit_by = 0.0
+        self._commits, self._commit_by = 0, 0.0
         if self.path and not create and not self.path.exists():
             raise InputError(f"There is no store at {self.path}. Score something first, or give --store.")
         try:
@@ -125,11 +137,14 @@ class Store:
         if self._pending:
             self.write_now(self._pending.items())
             self._pending.clear()
+            self._commits += 1
 
     async def committed(self) -> None:
         """Commits, after the other rows that are ready have added their writes to the same transaction."""
+        commits = self._commits
         await asyncio.sleep(0)
-        self.commit()
+        if self._commits == commits:
+            self.commit()
 
     async def commit_soon(self) -> None:
         """For what can be worked out again for free: it goes with the next commit, or within a moment."""

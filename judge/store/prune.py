@@ -7,7 +7,10 @@ from pathlib import Path
 from judge.core.errors import FatalError, InputError
 from judge.store.database import Store
 
-_IN_USE = "SELECT value FROM results, json_tree(result) WHERE path LIKE '%.calls' AND type = 'text'"
+_IN_USE = (
+    "SELECT value FROM (SELECT result FROM results UNION ALL SELECT verdict FROM tuning_verdicts),"
+    " json_tree(result) WHERE path LIKE '%.calls' AND type = 'text'"
+)
 
 
 @dataclass(frozen=True)

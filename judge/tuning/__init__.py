@@ -1,0 +1,1 @@
+"""Improves a rubric against labels, and tests the gain on rows that the work never saw."""

@@ -1,0 +1,142 @@
+"""Changes to a rubric that need no writer. Each is worked out from the train rows, and may be None."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from judge.core.rubric import Criterion, Example, Rubric
+from judge.stats.bootstrap import Array
+from judge.tuning.figures import SHOWN_CHARS, Marked
+from judge.tuning.rows import Labelled
+
+Edit = Callable[[Rubric, Marked, Sequence[Labelled]], Rubric | None]
+
+TOP_WEIGHT = 5
+# A criterion helps when it takes this many rows' worth of squared error off: about two standard errors.
+HELPS_FROM = 4
+EXAMPLES_PER_LABEL = 2
+REFERENCES_SHOWN = 5
+
+
+def with_criteria(rubric: Rubric, criteria: Sequence[Criterion], **changes: Any) -> Rubric:
+    """The examples keep only the grades that still fit a criterion."""
+    levels = {(each.name, str(each.levels)) for each in criteria}
+    kept = {each.name for each in rubric.criteria if (each.name, str(each.levels)) in levels}
+    examples = [
+        example.model_copy(
+            update={"grades": {name: it for name, it in example.grades.items() if name in kept}}
+        )
+        for example in rubric.examples
+    ]
+    examples = [
+        example for example in examples if (example.grades if criteria else example.score is not None)
+    ]
+    return Rubric(**{**dict(rubric), "criteria": list(criteria), "examples": examples, **changes})
+
+
+class _Grades:
+    """The labels, and a column of grades for each criterion, signed so that more is better."""
+
+    def __init__(self, rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> None:
+        # A required criterion with no weight is a gate, and stays one.
+        self.criteria = [each for each in rubric.criteria if each.weight or not each.required]
+        graded = [(marked.verdicts[row.key], row.label) for row in marked.scored(train)]
+        graded = [
+            (it, label) for it, label in graded if not it.missed and len(it.criteria) == len(rubric.criteria)
+        ]
+        self.labels = np.array([label for _, label in graded], float)
+        self.columns = {
+            each.name: np.array([it.criteria[each.name].score or 0 for it, _ in graded]) * _sign(each)
+            for each in self.criteria
+        }
+        self.usable = len(self.criteria) > 1 and len(set(self.labels)) > 1
+
+    def fit(self, criteria: Sequence[Criterion]) -> tuple[Array, float]:
+        """Least squares in which no weight changes sign, and the squared error that is left."""
+        from scipy.optimize import nnls
+
+        grades = np.column_stack([self.columns[each.name] for each in criteria])
+        weights, error = nnls(grades - grades.mean(axis=0), self.labels - self.labels.mean())
+        return weights, float(error) ** 2
+
+    def weighted(self, rubric: Rubric, kept: Sequence[Criterion]) -> Rubric | None:
+        sizes, _ = self.fit(kept)
+        if not any(size > 1e-9 and _sign(each) > 0 for each, size in zip(kept, sizes, strict=True)):
+            return None
+        # No weight reaches 0, at which a penalty would stop being one.
+        weights = {
+            each.name: _sign(each) * max(round(float(size / sizes.max()) * TOP_WEIGHT, 1), 0.1)
+            for each, size in zip(kept, sizes, strict=True)
+        }
+        criteria = [each for each in rubric.criteria if each.name in weights or each not in self.criteria]
+        return with_criteria(
+            rubric, [each.model_copy(update={"weight": weights.get(each.name, 0)}) for each in criteria]
+        )
+
+
+def _sign(criterion: Criterion) -> int:
+    return -1 if criterion.weight < 0 else 1
+
+
+def refit_weights(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> Rubric | None:
+    grades = _Grades(rubric, marked, train)
+    return grades.weighted(rubric, grades.criteria) if grades.usable else None
+
+
+def drop_criteria(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> Rubric | None:
+    """One at a time, the least useful first. A required criterion is a rule, and is never dropped."""
+    grades = _Grades(rubric, marked, train)
+    kept = grades.criteria
+    while grades.usable and len(kept) > 1:
+        options = [[each for each in kept if each is not left] for left in kept if not left.required]
+        fewer = min(options, key=lambda option: grades.fit(option)[1], default=None)
+        if (
+            fewer is None
+            or grades.fit(fewer)[1] > grades.fit(kept)[1] * (1 + HELPS_FROM / len(grades.labels)) + 1e-9
+        ):
+            break
+        kept = fewer
+    return grades.weighted(rubric, kept) if len(kept) < len(grades.criteria) else None
+
+
+def add_examples(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> Rubric | None:
+    """The worst mistakes, graded by their labels.
+
+    A label does not say which of several criteria failed, so such a rubric gets the closest calls that the
+    judge got right, with the judge's own grades.
+    """
+    if {"steps", "log"} & set(rubric.needs):
+        return None  # an example cannot hold them
+    rows = marked.mistakes(train)
+    if len(rubric.criteria) > 1:
+        right = [row for row in marked.scored(train) if marked.right(row)]
+        rows = sorted(right, key=lambda row: abs((marked.verdicts[row.key].score or 0) - marked.threshold))
+    examples, groups = list(rubric.examples), set()
+    for label in (True, False):
+        room = len(examples) + EXAMPLES_PER_LABEL
+        for row in (row for row in rows if row.label == label and len(examples) < room):
+            example = _example(rubric, marked, row)
+            if row.group not in groups and example and len(example.model_dump_json()) <= SHOWN_CHARS:
+                groups.add(row.group)
+                examples += [example] * (example not in examples)
+    return Rubric(**{**dict(rubric), "examples": examples}) if examples != rubric.examples else None
+
+
+def _example(rubric: Rubric, marked: Marked, row: Labelled) -> Example | None:
+    evidence, found = row.evidence, marked.verdicts[row.key].criteria
+    grades = {}
+    for each in rubric.criteria:
+        score = float(row.label) if len(rubric.criteria) == 1 else found[each.name].score if found else None
+        if score is None:
+            return None
+        grades[each.name] = list(each.scale)[round(score * (len(each.scale) - 1))]
+    return Example(
+        input=evidence.input or None,
+        output=evidence.output,
+        reference=evidence.reference[:REFERENCES_SHOWN] or None,
+        context=evidence.context or None,
+        score=None if grades else float(row.label),
+        grades=grades,
+        reason=row.note or None,
+    )

@@ -1,0 +1,138 @@
+"""Runs gepa's search. It is synchronous, so it gets a thread and hands each call back to the job's loop."""
+
+import asyncio
+from collections.abc import Coroutine, Mapping, Sequence
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from judge.core.rubric import Rubric
+from judge.judging.chat import fenced
+from judge.tuning.bench import Bench, OnProgress
+from judge.tuning.budget import Metered
+from judge.tuning.rows import Labelled
+from judge.tuning.writer import REWRITE, SHOWN_CHARS, Writer, editable
+
+T = TypeVar("T")
+ROWS_PER_ROUND = 8
+FRUITLESS_ROUNDS_TO_STOP = 3
+_PART = "rubric"
+
+
+async def evolve(
+    bench: Bench, job: Metered, writer: Writer, rounds: int, on_progress: OnProgress | None
+) -> None:
+    """Each rewrite that does better on the rows of its round becomes a version."""
+    import gepa
+
+    best = bench.best()
+    marked, train = bench.marked(best.rubric), bench.rows.train
+    mistakes = marked.mistakes(train)
+    if not mistakes:
+        bench.notes.append("The writer had nothing to mend: no train row is a disagreement.")
+    if not mistakes or rounds < 1:
+        return
+    # As many rows that are right, so that a rewrite which merely fails or passes everything gains nothing.
+    right = sorted((row for row in train if marked.right(row)), key=lambda row: row.key)[: len(mistakes)]
+    adapter = _Adapter(bench, job, writer, best.rubric, best.number, on_progress)
+    try:
+        await asyncio.to_thread(
+            gepa.optimize,
+            seed_candidate={_PART: editable(best.rubric)},
+            trainset=mistakes + right,
+            valset=bench.rows.validation,
+            adapter=adapter,
+            reflection_lm=adapter.write,
+            reflection_prompt_template=REWRITE,
+            reflection_minibatch_size=min(ROWS_PER_ROUND, len(mistakes + right)),
+            # Its own limit on calls is soft. The job's is the one that holds.
+            stop_callbacks=[lambda state: state.i + 1 >= rounds or adapter.should_stop()],
+            logger=adapter,
+            seed=bench.seed,
+        )
+    finally:
+        adapter.close()
+    if adapter.error:
+        raise adapter.error
+
+
+class _Adapter:
+    # Without this attribute gepa logs an error, and gives the seed back as the best.
+    propose_new_texts: Any = None
+
+    def __init__(
+        self,
+        bench: Bench,
+        job: Metered,
+        writer: Writer,
+        seed: Rubric,
+        number: int,
+        on_progress: OnProgress | None,
+    ) -> None:
+        self._bench, self._job, self._writer, self._on_progress = bench, job, writer, on_progress
+        self._loop = asyncio.get_running_loop()
+        self._rubrics, self._numbers = {editable(seed): seed}, {editable(seed): number}
+        self._parent, self._fruitless, self._closed = editable(seed), 0, False
+        self._pending: Future[Any] = Future()
+        self.error: Exception | None = None
+        """gepa swallows what a writer raises, so it is kept here and raised when gepa has stopped."""
+
+    def evaluate(self, batch: list[Labelled], candidate: dict[str, str], capture_traces: bool = False) -> Any:
+        from gepa import EvaluationBatch
+
+        scores = self._on_loop(self._scores(batch, candidate[_PART])) or [0.0] * len(batch)
+        return EvaluationBatch(outputs=scores, scores=scores, trajectories=batch if capture_traces else None)
+
+    async def _scores(self, rows: list[Labelled], text: str) -> list[float] | None:
+        bench, rubric = self._bench, self._rubrics.get(text)
+        if rubric is None:
+            return None
+        if bench.rows.split_of(rows[0].position) == "validation":
+            note, parent = f"rewritten by {self._writer.model.name}", self._numbers[self._parent]
+            self._numbers[text] = await bench.attempt(self._job, rubric, note, parent, self._on_progress)
+        await bench.judge_rows(self._job, rubric, rows)
+        scores = (bench.verdicts(rubric)[row.key].score for row in rows)
+        return [
+            0.0 if it is None else 1 - (it - row.label) ** 2 for it, row in zip(scores, rows, strict=True)
+        ]
+
+    def make_reflective_dataset(
+        self, candidate: dict[str, str], eval_batch: Any, components_to_update: list[str]
+    ) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+        self._parent = candidate[_PART]
+        verdicts, records = self._bench.verdicts(self._rubrics[self._parent]), []
+        for row in eval_batch.trajectories:
+            verdict = verdicts[row.key]
+            score = "none" if verdict.score is None else f"{verdict.score:.2f} of 1"
+            judged = f"Score: {score}\n{fenced('reason', verdict.reason[:SHOWN_CHARS])}"
+            records.append({"Row": self._writer.show(row), "Judge": judged})
+        return {_PART: records}
+
+    def write(self, prompt: Any) -> str:
+        """When no rubric comes, an empty one does, which scores 0 and costs no call."""
+        rubric = self._on_loop(self._writer.ask(self._job, prompt, self._rubrics[self._parent]))
+        self._fruitless = 0 if rubric else self._fruitless + 1
+        text = editable(rubric) if rubric else ""
+        if rubric:
+            self._rubrics.setdefault(text, rubric)
+        return f"```\n{text}\n```"
+
+    def _on_loop(self, work: Coroutine[Any, Any, T]) -> T | None:
+        if self._closed or self.error:
+            work.close()
+            return None
+        self._pending = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return self._pending.result()  # type: ignore[no-any-return]
+        except Exception as error:
+            self.error = error
+            return None
+
+    def should_stop(self) -> bool:
+        return self._closed or self.error is not None or self._fruitless >= FRUITLESS_ROUNDS_TO_STOP
+
+    def close(self) -> None:
+        self._closed = True
+        self._pending.cancel()
+
+    def log(self, message: str) -> None:
+        """gepa's own log is left out: each version is announced as it is made."""

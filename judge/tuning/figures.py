@@ -1,0 +1,89 @@
+"""From one rubric's verdicts to its threshold and its figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import unified_diff
+from typing import Self
+
+import numpy as np
+
+from judge.core.rubric import Rubric
+from judge.core.verdict import Verdict
+from judge.stats.agreement import agreement
+from judge.stats.agreement_figures import Agreement
+from judge.tuning.results import JudgedRow
+from judge.tuning.rows import Labelled
+
+SHOWN_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class Marked:
+    """Verdicts by row key, and the bar that they are held to."""
+
+    verdicts: Mapping[str, Verdict]
+    threshold: float
+
+    @classmethod
+    def fitted(cls, verdicts: Mapping[str, Verdict], rows: Sequence[Labelled], usual: float) -> Self:
+        """With the cut between two scores that gets most rows right. The usual bar stays on a tie."""
+        given = cls(verdicts, usual)
+        rows = [row for row in given.scored(rows) if not verdicts[row.key].missed]
+        scores, level = np.unique([verdicts[row.key].score or 0 for row in rows], return_inverse=True)
+        if len(scores) < 2 or len({row.label for row in rows}) < 2:
+            return given
+        lost_by_failing = np.bincount(level, [1 if row.label else -1 for row in rows]).cumsum()[:-1]
+        cut = int(lost_by_failing.argmin())
+        best = cls(verdicts, float(scores[cut] + scores[cut + 1]) / 2)
+        return best if best.hits(rows) > given.hits(rows) else given
+
+    def passed(self, row: Labelled) -> bool | None:
+        return self.verdicts[row.key].passes(self.threshold) if row.key in self.verdicts else None
+
+    def right(self, row: Labelled) -> bool | None:
+        passed = self.passed(row)
+        return None if passed is None else passed == row.label
+
+    def hits(self, rows: Sequence[Labelled]) -> int:
+        return sum(self.right(row) is True for row in rows)
+
+    def scored(self, rows: Sequence[Labelled]) -> list[Labelled]:
+        return [row for row in rows if row.key in self.verdicts and self.verdicts[row.key].score is not None]
+
+    def mistakes(self, rows: Sequence[Labelled]) -> list[Labelled]:
+        """The most confident first."""
+        wrong = [row for row in rows if self.right(row) is False]
+        return sorted(wrong, key=lambda row: -abs((self.verdicts[row.key].score or 0) - row.label))
+
+    def fixes(self, before: "Marked", rows: Sequence[Labelled]) -> list[Labelled]:
+        return [row for row in rows if self.right(row) and before.right(row) is False]
+
+    def agreement(self, rows: Sequence[Labelled], seed: int) -> Agreement:
+        rows = self.scored(rows)
+        return agreement(
+            [row.label for row in rows],
+            [bool(self.passed(row)) for row in rows],
+            [self.verdicts[row.key].score or 0 for row in rows],
+            groups=[row.group for row in rows],
+            seed=seed,
+        )
+
+    def show(self, row: Labelled) -> JudgedRow:
+        verdict, evidence = self.verdicts[row.key], row.evidence
+        return JudgedRow(
+            name=row.case.name,
+            position=row.position,
+            label=row.label,
+            note=row.note[:SHOWN_CHARS],
+            passed=self.passed(row),
+            score=verdict.score,
+            reason=verdict.reason[:SHOWN_CHARS],
+            input=evidence.input[:SHOWN_CHARS],
+            output=evidence.output[:SHOWN_CHARS],
+            reference=[text[:SHOWN_CHARS] for text in evidence.reference[:10]],
+        )
+
+
+def diff(old: Rubric, new: Rubric) -> str:
+    lines = unified_diff(old.to_yaml().splitlines(), new.to_yaml().splitlines(), lineterm="", n=2)
+    return "\n".join(list(lines)[2:])

@@ -1,0 +1,200 @@
+"""What a tuning gives back: plain data that prints well."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from judge.core.calibration import Calibration
+from judge.core.errors import InputError
+from judge.core.rubric import ProbeName, Rubric
+from judge.files.atomic import atomic
+from judge.files.write import check_destination
+from judge.reports.text import one_line
+from judge.stats.agreement_figures import Agreement
+from judge.stats.figure import Figure
+
+Split = Literal["train", "validation", "test"]
+Finding = Literal["improved", "unproven", "regressed", "contaminated", "unchanged"]
+
+
+class Printed(BaseModel, frozen=True, defer_build=True):
+    def __str__(self) -> str:
+        from judge.reports.widgets import as_plain_text
+        from judge.tuning.views import view
+
+        return as_plain_text(view(self))
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
+
+
+class SplitSize(BaseModel, frozen=True, defer_build=True):
+    rows: int
+    """The labelled ones."""
+    groups: int
+    passes: int
+    unlabelled: int
+
+
+class Plan(Printed, frozen=True):
+    """The split, and what it can show."""
+
+    name: str
+    source: str
+    splits: dict[Split, SplitSize]
+    detectable_gain: float | None
+    """The gain in accuracy that the test rows would show four times in five."""
+    shown: int
+    """Test rows that a calibration report has listed, or that a version has as examples."""
+    tested: int
+    """Test rows in the groups that an earlier `finish` has looked at."""
+    problem: str | None
+    """Why the labels are not yet enough to search or finish."""
+    notes: list[str]
+
+
+class JudgedRow(Printed, frozen=True):
+    """A train row, with what one version and the labeller said of it."""
+
+    name: str
+    position: int
+    label: bool
+    note: str
+    passed: bool | None
+    score: float | None
+    reason: str
+    input: str
+    output: str
+    reference: list[str]
+
+
+class Version(Printed, frozen=True):
+    """A rubric that was tried. Its figures follow the labels as they are now."""
+
+    number: int
+    """0 is the starting rubric."""
+    parent: int | None
+    note: str
+    rubric: Rubric
+    diff: str
+    threshold: float
+    """On the raw score: the `min_score` if one is set, or else fitted on the train rows."""
+    train: Agreement
+    validation: Agreement
+    """It picks the winner, so it flatters the winner."""
+    fixed: list[JudgedRow]
+    """The train rows that the parent got wrong and this gets right."""
+    broken: list[JudgedRow]
+    validation_fixed: int
+    validation_broken: int
+    unscored: int
+    unjudged: int
+    """Rows labelled since it was tried. Trying it again judges just those."""
+    calls: int
+    cost_usd: float | None
+
+
+class Writing(BaseModel, frozen=True, defer_build=True):
+    """What came of the writer's calls."""
+
+    model: str
+    proposed: int = 0
+    """The valid rubrics that it wrote."""
+    rejected: list[str] = []
+    """Why each reply was not used."""
+    failed: list[str] = []
+    """Why each call got no reply."""
+
+
+class Search(Printed, frozen=True):
+    tried: list[Version]
+    best: Version
+    writer: Writing | None
+    stopped: str | None
+    """The limit that ended it early."""
+    calls: int
+    spent_usd: float | None
+    notes: list[str]
+
+
+class Proof(BaseModel, frozen=True, defer_build=True):
+    """The one look at the test rows."""
+
+    split: str
+    """A digest of the rows and their labels."""
+    rows: int
+    groups: int
+    start: Agreement
+    """With a threshold fitted as the winner's is, so that the gain is the rubric's."""
+    winner: Agreement
+    as_given: Agreement
+    """The starting judge with the calibration and threshold that it came with."""
+    kappa_gain: Figure
+    p_value: float
+    fixed: int
+    broken: int
+    unscored: int
+    """Rows that either rubric left unscored. Where only one did, the row counts against the winner."""
+    shown: int
+    gain_unshown: Figure | None
+    """Without the groups of the `shown` rows. A gain must hold here too."""
+
+
+class ProbeChange(BaseModel, frozen=True, defer_build=True):
+    """On how many of the rows a probe fooled each rubric."""
+
+    rows: int
+    start: int
+    winner: int
+
+
+class TuningReport(Printed, frozen=True):
+    format: Literal[1] = 1
+    headline: str
+    finding: Finding
+    proven: bool
+    gain: Figure
+    """In accuracy on the test rows: the winner's less the start's."""
+    labels_needed: int | None
+    """For an unproven gain: about how many new labels would settle it."""
+    winner: int
+    rubric: Rubric
+    """The winner's, or the start's if the winner did worse."""
+    diff: str
+    """From the start to the winner."""
+    calibration: Calibration | None
+    test: Proof | None
+    """None when the start won, which leaves the test rows unseen."""
+    probes: dict[ProbeName, ProbeChange]
+    easier_to_fool: list[ProbeName]
+    versions: list[Version]
+    plan: Plan
+    model: str
+    calls: int
+    cost_usd: float | None
+    notes: list[str]
+
+    def save(self, path: str | os.PathLike[str]) -> list[Path]:
+        """Writes the rubric, with the finding on top, and NAME.calibration.json beside it."""
+        target, beside = destinations(path)
+        save_rubric(self.rubric, target, [f"{self.finding}: {self.headline}", *self.notes])
+        if self.calibration:
+            self.calibration.save(beside)
+        return [target, beside] if self.calibration else [target]
+
+
+def destinations(path: str | os.PathLike[str], source: Path | None = None) -> tuple[Path, Path]:
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError(f"A rubric is saved as YAML. Give a name that ends in .yaml, not {str(path)!r}.")
+    beside = target.with_suffix(".calibration.json")
+    for each in (target, beside):
+        check_destination(each, source)
+    return target, beside
+
+
+def save_rubric(rubric: Rubric, path: Path, comments: list[str]) -> None:
+    with atomic(path) as file:
+        file.write("".join([*(f"# {one_line(line, 500)}\n" for line in comments), rubric.to_yaml()]).encode())

@@ -1,0 +1,150 @@
+"""The loop: try a rubric, read where it disagrees, try again, and prove the gain once."""
+
+import os
+from collections.abc import Sequence
+from typing import Unpack
+
+from judge.core.errors import InputError
+from judge.core.rubric import Rubric, as_rubric
+from judge.core.sync import blocking
+from judge.files.cells import encodable
+from judge.files.read import Source
+from judge.judging.base import BaseJudge
+from judge.models.seam import Model
+from judge.reports.widgets import as_plain_text
+from judge.running.options import checked
+from judge.tuning.bench import Bench, OnProgress, TuningOptions
+from judge.tuning.finish import finish
+from judge.tuning.plan import plan_of
+from judge.tuning.results import JudgedRow, Plan, Search, Split, TuningReport, Version, destinations
+from judge.tuning.search import search
+from judge.tuning.views import versions_view
+
+
+class Tuning:
+    """Improves the rubric of `judge` against the labels of `rows`. Making one calls no model.
+
+    With `store`, the same judge and `name` pick the work up again, with any rows and labels added since.
+    `max_cost_usd` caps the work up to its finish, across resumes, and `max_calls` caps this object's calls.
+    """
+
+    def __init__(self, judge: BaseJudge, rows: Source, **options: Unpack[TuningOptions]) -> None:
+        self._bench = Bench(judge, rows, checked(TuningOptions, options))
+        self.name = self._bench.saved.name
+        if options.get("progress"):
+            self._bench.say(str(self.plan))
+
+    def __repr__(self) -> str:
+        return f"{self.plan}\n\n{as_plain_text(versions_view(self.versions, self._bench.saved.current))}"
+
+    @property
+    def plan(self) -> Plan:
+        """The size of each split, and how large a gain the labels can show."""
+        return plan_of(self._bench)
+
+    def split_of(self, row: int | str) -> Split:
+        """For a row's id, or its position from 0. A row has its split before it has a label."""
+        if (split := self._bench.rows.split_of(row)) is None:
+            raise InputError(f"There is no row {row!r}. Give an id as text, or a position as a number.")
+        return split
+
+    @property
+    def versions(self) -> list[Version]:
+        return list(map(self._bench.describe, self._bench.saved.versions()))
+
+    @property
+    def current(self) -> Version:
+        """The version that was last tried or restored. The next one is compared with it."""
+        return self._bench.describe(self._bench.version(self._bench.saved.current))
+
+    @property
+    def report(self) -> TuningReport | None:
+        """What the latest `finish` found. Reading it is not another look."""
+        saved = self._bench.saved.last_result()
+        return None if saved is None else TuningReport.model_validate_json(saved)
+
+    def restore(self, number: int) -> Version:
+        self._bench.saved.current = self._bench.version(number).number
+        return self.current
+
+    async def atry_rubric(
+        self, rubric: Rubric | str, note: str = "", *, on_progress: OnProgress | None = None
+    ) -> Version:
+        """Judges the train and validation rows, and makes the rubric the current version."""
+        bench, rubric = self._bench, self._as_rubric(rubric)
+        self._require_labels()
+        bench.require_fields(rubric)
+        parent = bench.version(bench.saved.current)
+        async with bench.job() as job:
+            await bench.catch_up(job, [parent], on_progress)
+            number = await bench.attempt(job, rubric, encodable(note), parent.number, on_progress)
+        return self.restore(number)
+
+    async def adisagreements(self, *, on_progress: OnProgress | None = None) -> list[JudgedRow]:
+        """The train rows that the current version gets wrong, worst first. It judges any that it lacks."""
+        bench = self._bench
+        current = bench.version(bench.saved.current)
+        if bench.rows.open:
+            async with bench.job() as job:
+                await bench.catch_up(job, [current], on_progress)
+        marked = bench.marked(current.rubric)
+        return list(map(marked.show, marked.mistakes(bench.rows.train)))
+
+    async def asearch(
+        self,
+        candidates: Sequence[Rubric | str] = (),
+        *,
+        writer: str | Model | None = None,
+        draft: bool = False,
+        rounds: int = 10,
+        on_progress: OnProgress | None = None,
+    ) -> Search:
+        """Tries the candidates, the writer's rewrites, new weights, fewer criteria and graded examples.
+
+        The best on validation becomes the current version. With `draft`, the writer first turns the starting
+        sentence into criteria. It leaves room under the limits for the finish.
+        """
+        self._require_splits()
+        listed = [candidates] if isinstance(candidates, str | Rubric) else candidates
+        return await search(
+            self._bench, list(map(self._as_rubric, listed)), writer, draft, rounds, on_progress
+        )
+
+    async def afinish(
+        self,
+        save: str | os.PathLike[str] | None = None,
+        *,
+        version: int | None = None,
+        unseen_only: bool = False,
+        probe_rows: int = 20,
+        on_progress: OnProgress | None = None,
+    ) -> TuningReport:
+        """Compares the best version on validation, or `version`, with the start on the test rows.
+
+        Any later look at those rows is marked as contaminated; `unseen_only` leaves them out.
+        """
+        self._require_splits()
+        if save is not None:
+            destinations(save, self._bench.rows.path)
+        report = await finish(self._bench, version, unseen_only, max(probe_rows, 0), on_progress)
+        if save is not None:
+            self._bench.say(f"Wrote {' and '.join(map(str, report.save(save)))}.")
+        return report
+
+    try_rubric = blocking(atry_rubric)
+    disagreements = blocking(adisagreements)
+    search = blocking(asearch)
+    finish = blocking(afinish)
+
+    def _as_rubric(self, given: Rubric | str) -> Rubric:
+        """Plain words keep the name of the start, and the fields that it reads."""
+        kept = {"name", "needs", "shows", "skip_probes"} if isinstance(given, str) else set()
+        return as_rubric(given).model_copy(update=self._bench.start.model_dump(include=kept))
+
+    def _require_labels(self) -> None:
+        if not self._bench.rows.open:
+            raise InputError(f"No train or validation row has a label yet. {self.plan.problem}")
+
+    def _require_splits(self) -> None:
+        if problem := self.plan.problem:
+            raise InputError(problem)
