@@ -1,5 +1,6 @@
 """What the benchmarks of batch scoring share: rows, a server, peers, and measuring a process."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -109,3 +110,5 @@ def judge_command(rows, url, *flags):
 
 
 os.environ["OPENAI_API_KEY"] = "not-a-real-key"
+# As an installer does for the peers.
+compileall.compile_dir(HERE.parent / "judge", quiet=1)
