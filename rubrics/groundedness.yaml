@@ -10,5 +10,16 @@ criteria:
       Is every claim in the answer stated in the context, or a plain consequence of it? One added or altered
       fact, figure, name or personal experience makes it no, and so does an empty answer.
     local_prompt: |-
-      {context}
-      Based on the paragraph above can we conclude that "{output}"? yes or no
+      Premise: {context}
+      Hypothesis: {output}
+      Does the premise entail the hypothesis? yes or no
+    local_check: context_words
+examples:
+  - context: The ferry leaves Dover at 9:15 and takes 90 minutes.
+    output: The ferry from Dover arrives at 10:45.
+    grades: {supported: yes}
+    reason: The time of arrival follows from the departure and the length of the trip.
+  - context: The ferry leaves Dover at 9:15 and takes 90 minutes.
+    output: The ferry leaves Dover at 9:15 and sails to Calais.
+    grades: {supported: no}
+    reason: Calais may well be right, but the context does not say where the ferry goes.

@@ -44,7 +44,8 @@ class Criterion(Spec):
     required: bool = False
     # Grades are single digits, so that each is one token.
     levels: list[str] | None = Field(default=None, min_length=2, max_length=9)
-    local_prompt: str | None = None
+    local_prompt: str | list[str] | None = None
+    local_check: Literal["commitment", "context_words"] | None = None
 
     @model_validator(mode="after")
     def _can_be_asked(self) -> Self:
@@ -54,17 +55,20 @@ class Criterion(Spec):
             raise ValueError(f"{self.name!r} has an empty `question`. Write one.")
         if self.levels and len({level.strip().casefold() for level in self.levels} - {""}) < len(self.levels):
             raise ValueError(f"{self.name!r} has a blank or repeated level. Give each its own text.")
+        if self.local_check and (self.levels or self.weight < 0):
+            raise ValueError(f"{self.name!r} has a `local_check`, so it cannot have levels or be a penalty.")
         return self
 
     @field_validator("local_prompt")
     @classmethod
-    def _known_placeholders(cls, template: str | None) -> str | None:
-        for name in PLACEHOLDER.findall(template or ""):
-            if name not in _PLACEHOLDERS:
-                raise ValueError(f"unknown placeholder {{{name}}}. {suggest(name, _PLACEHOLDERS)}")
-        if template is not None and "{output}" not in template:
-            raise ValueError("it must show the answer: add {output}")
-        return template
+    def _known_placeholders(cls, given: str | list[str] | None) -> str | list[str] | None:
+        for template in [given] if isinstance(given, str) else given or []:
+            for name in PLACEHOLDER.findall(template):
+                if name not in _PLACEHOLDERS:
+                    raise ValueError(f"unknown placeholder {{{name}}}. {suggest(name, _PLACEHOLDERS)}")
+            if "{output}" not in template:
+                raise ValueError("it must show the answer: add {output}")
+        return given
 
     @property
     def scale(self) -> dict[str, float]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from judge.core.evidence import Evidence
-from judge.core.rubric import PLACEHOLDER, Criterion
-from judge.judging.local_text import Passages, claims, closest_reference, windows
+from judge.core.overlap import substring_hit, words
+from judge.core.rubric import PLACEHOLDER, Criterion, Rubric
+from judge.judging.local_text import Passages, claims, closest_reference, find, windows
 
 # In characters, at about four to a token: a window, a piece and a question come to under 512 tokens.
 PIECE = 600
@@ -23,49 +24,78 @@ WORDING = [FIELDS, QUESTION, LEVEL, PLAIN, EMPTY, PIECE, WINDOW, WINDOWS_PER_PIE
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A part of the answer and what is asked of it: for each window of context, a prompt for each level."""
+    """A part of the answer, what it is compared with, and the prompts: by window, by level, by wording."""
 
     text: str
     reference: str
     windows: list[str]
-    prompts: list[list[str]]
+    prompts: list[list[list[str]]]
 
 
 class Row:
     """One row's evidence, cut up once for all the criteria."""
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Evidence, rubric: Rubric) -> None:
         self.evidence = evidence
-        self.context = [*evidence.context, *(evidence.steps or ()), *(evidence.log or ())]
+        self.context = list(evidence.context)
+        for trace in ("steps", "log"):
+            if trace in (*rubric.needs, *rubric.shows) and evidence.has(trace):
+                self.context += getattr(evidence, trace) or [f"({trace}: none)"]
 
     @cached_property
     def passages(self) -> Passages:
         return Passages(windows("\n".join(self.context), WINDOW))
 
+    @cached_property
+    def answer(self) -> str:
+        """The output less any word-for-word repeat of the question, which the model takes as support."""
+        question, answer = self.evidence.input, self.evidence.output
+        is_the_answer = any(substring_hit(reference, [question]) for reference in self.evidence.reference)
+        if len(words(question)) >= 3 and not is_the_answer:
+            for start, end in reversed(find(question, answer)):
+                answer = answer[:start] + answer[end:].lstrip("?.")
+        return answer
+
     def pieces(self, criterion: Criterion, preamble: list[str]) -> list[Piece]:
-        template = criterion.local_prompt or FIELDS
+        templates = own_prompts(criterion) or [FIELDS]
+        shown = set(PLACEHOLDER.findall("".join(templates)))
+        question, references = self.evidence.input, self.evidence.reference if "reference" in shown else []
+        answer = self.answer if compares(criterion, "reference") else self.evidence.output
         cut = claims if checks_claims(criterion) else windows
         pieces = []
-        for text in cut(self.evidence.output, PIECE) or [EMPTY]:
-            reference = closest_reference(self.evidence.reference, text) if "{reference}" in template else ""
-            contexts = self.passages.closest(text, WINDOWS_PER_PIECE) if "{context}" in template else []
-            fields = {"input": self.evidence.input, "output": text, "reference": reference}
-            bodies = [_fill(template, fields | {"context": context}) for context in contexts or [""]]
-            prompts = [["\n".join([*preamble, body, *end]) for end in _endings(criterion)] for body in bodies]
+        for text in cut(answer, PIECE) or [EMPTY]:
+            reference = closest_reference(references, text, question)
+            contexts = self.passages.closest(text, WINDOWS_PER_PIECE) if "context" in shown else []
+            prompts = []
+            for context in contexts or [""]:
+                fields = {"input": question, "output": text, "reference": reference, "context": context}
+                bodies = ["\n".join([*preamble, _fill(template, fields)]) for template in templates]
+                prompts.append([[body + ending for body in bodies] for ending in _endings(criterion)])
             pieces.append(Piece(text, reference, contexts, prompts))
         return pieces
 
 
+def own_prompts(criterion: Criterion) -> list[str]:
+    given = criterion.local_prompt
+    return [given] if isinstance(given, str) else given or []
+
+
+def compares(criterion: Criterion, field: str) -> bool:
+    """Whether the criterion is about how the answer stands to the reference, or to the context."""
+    by_check = {"commitment": "reference", "context_words": "context"}.get(criterion.local_check or "")
+    return field == by_check or f"{{{field}}}" in "".join(own_prompts(criterion))
+
+
 def checks_claims(criterion: Criterion) -> bool:
     """Whether each sentence of the answer is put to the context on its own."""
-    return "{context}" in (criterion.local_prompt or "")
+    return compares(criterion, "context") and not compares(criterion, "reference")
 
 
-def _endings(criterion: Criterion) -> list[list[str]]:
-    question = "" if criterion.local_prompt else criterion.question
+def _endings(criterion: Criterion) -> list[str]:
+    question = "" if criterion.local_prompt else criterion.question.strip()
     if criterion.levels:
-        return [[LEVEL.format(question=question, level=level).strip()] for level in criterion.levels]
-    return [[QUESTION.format(question=question)] if question else []]
+        return ["\n" + LEVEL.format(question=question, level=level).strip() for level in criterion.levels]
+    return ["\n" + QUESTION.format(question=question) if question else ""]
 
 
 def _fill(template: str, fields: dict[str, str]) -> str:
