@@ -1,21 +1,24 @@
 """Measures judges against labels, and fits them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Unpack, get_args
 
 from pydantic import Field
 
+from judge.calibration.aim import Aim
 from judge.calibration.findings import CalibrationReport, JudgeComparison
 from judge.calibration.labelled import LabelledRows
 from judge.core.errors import InputError
 from judge.core.signals import Fusable
-from judge.core.spec import OneOrMany
+from judge.core.spec import OneOrMany, Share
 from judge.core.sync import blocking
 from judge.files.labels import Scale, Span, read_span
 from judge.files.read import Source, read_table
 from judge.judging.base import BaseJudge
+from judge.judging.cascade import Cascade
 from judge.running.job import Judges, as_judges
-from judge.running.options import BatchOptions, checked
+from judge.running.options import BatchOptions, Count, checked
 from judge.running.row_checks import Checks, RowChecks
 from judge.store.database import Store
 from judge.store.shown import record_shown
@@ -40,10 +43,18 @@ class CalibrateOptions(BatchOptions, total=False):
     """How many false fails are as bad as one false pass. It sets the threshold."""
     disagreements: Annotated[int, Field(ge=0, le=10_000)]
     """How many to list."""
+    max_error: Annotated[float, Field(gt=0, lt=1)] | None
+    """Fits a band, outside which at most this share of verdicts is wrong. The judge abstains inside it."""
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] | None
+    """The chance that this bound holds. By default, 0.9."""
+    send_on: Share | None
+    """Fits a band that holds this share of the rows, with no bound."""
+    stage: Count | None
+    """The stage of a cascade that the band is for. By default, the first."""
 
 
 async def acalibrate(
-    judge: BaseJudge | None,
+    judge: BaseJudge | Callable[..., Any] | None,
     rows: Source,
     *,
     scores: str | None = None,
@@ -92,6 +103,7 @@ async def _measure_each(
 
     from judge.calibration.measure import measure
     from judge.calibration.observe import observe_column, observe_judge
+    from judge.calibration.trade import require_fresh_rows, with_trade
 
     options: CalibrateOptions = checked(CalibrateOptions, given)
     if not judges and not columns:
@@ -99,6 +111,9 @@ async def _measure_each(
             "There is nothing to measure. Give a judge (--rubric correctness), or the column that holds "
             "another tool's scores (--scores COLUMN)."
         )
+    several = len(judges) + len(columns) > 1
+    aim = Aim.of(options, next(iter(judges), None), several)
+    cascade = judges[0] if not several and judges and isinstance(judges[0], Cascade) else None
     scale = Scale.of(options.get("scale"), options.get("pass_grade"))
     span = read_span(options.get("score_scale") or (0, 1), "--score-scale")
     table = read_table(source, encoding=options.get("encoding", "utf-8"))
@@ -108,6 +123,10 @@ async def _measure_each(
         rows.checks = RowChecks(checks, rows.columns, rows.name)
     by = {name: rows.values(name) for name in (rows.column(each, "--by") for each in options.get("by", ()))}
     shown = options.get("disagreements", DISAGREEMENTS)
+
+    if cascade:
+        require_fresh_rows(cascade, aim, rows)
+        judges = [cascade.asking_all()]
 
     # The columns come first, so that a bad cell is found before any call is paid for.
     observed = [
@@ -121,13 +140,10 @@ async def _measure_each(
     record_shown(rows.store, (row.key for each in observed for row in each.disagreements if row.key))
     # These matrices are so thin that threads cost more than they save, above all on a busy machine.
     with threadpool_limits(1):
-        return [
-            measure(
-                each,
-                by=by,
-                fuse=options.get("fuse", get_args(Fusable)),
-                false_pass_cost=options.get("false_pass_cost"),
-                seed=options.get("seed", 0),
-            )
-            for each in observed
-        ]
+        seed, fuse = options.get("seed", 0), options.get("fuse", get_args(Fusable))
+        measured = partial(measure, fuse=fuse, false_pass_cost=options.get("false_pass_cost"), seed=seed)
+        if not cascade:
+            return [measured(each, by=by, aim=aim) for each in observed]
+        whole = measured(observed[0], by=by)
+        report = with_trade(whole, observed[0], cascade, aim, partial(measured, by={}, aim=aim), seed)
+        return [whole._replace(report=report)]

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from judge.core.calibration import Calibration
 from judge.core.errors import GateError, InputError
+from judge.core.page import HasPage
 from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate
@@ -89,7 +90,22 @@ class Raters(_Data):
     alpha: Figure
 
 
-class CalibrationReport(_Data):
+class Point(_Data):
+    """How a cascade does, out of sample, when a stage sends on the rows that it is least sure of."""
+
+    sent_on: float
+    """The share of the rows that reach the stage."""
+    min_certainty: float | None
+    """None when it sends on every row."""
+    kappa: Figure
+    accuracy: Figure
+    unscored: int
+    """Rows that no stage would answer, and that the figures leave out."""
+    cost_usd: float | None
+    """For one row, on average. None if a price is unknown."""
+
+
+class CalibrationReport(HasPage, _Data):
     """How far a judge agrees with labels, and the calibration that was fitted, if one could be."""
 
     judge: str
@@ -131,6 +147,11 @@ class CalibrationReport(_Data):
     seed: int
     resamples: int
     notes: list[str]
+    trade: list[Point] = []
+    """For a cascade: from `trade_stage` answering every row, to its sending every row on."""
+    trade_stage: str | None = None
+    picked: Point | None = None
+    """The point of the new calibration, when a band was asked for."""
 
     @property
     def in_use(self) -> Measured:
@@ -201,7 +222,7 @@ def _value(name: str, tp: int, fn: int, tn: int, fp: int) -> float:
     return tp / (tp + fn) if name == "tpr" else tn / (tn + fp)
 
 
-class JudgeComparison(_Data):
+class JudgeComparison(HasPage, _Data):
     """Several judges on the same labels, each calibrated if every one of them could be."""
 
     headline: list[str]

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from judge.calibration.findings import FitStep
 from judge.calibration.sample import Sample
-from judge.core.calibration import DIGITS, Isotonic, Logistic
+from judge.core.calibration import DIGITS, Band, Isotonic, Logistic
 from judge.core.signals import CHECK, CRITERION, OVERLAP, SCORE, Fusable, score_signals
 from judge.stats import fitting
 from judge.stats.agreement import kappa_gain, kappa_of
@@ -66,6 +66,7 @@ class Fit:
     scores: Array
     verdicts: Array
     steps: list[FitStep]
+    band: Band | None = None
 
 
 class CrossFit:
@@ -160,12 +161,14 @@ def fit_signals_alone(sample: Sample, fuse: Sequence[Fusable], seed: int = 0) ->
 
 
 def signal_families(sample: Sample, fuse: Sequence[Fusable]) -> list[list[str]]:
-    """The signals that most rows have and that vary, in the sets in which they are tried."""
+    """The signals that most rows have and that tell something new, in the sets in which they are tried."""
+    sample = sample.take(~sample.missed)
     usable = [
         name
         for name, values in sample.signals.items()
         if np.isfinite(values).sum() > MIN_SIGNAL_SHARE * len(sample)
         and np.nanmin(values) < np.nanmax(values)
+        and not (name.startswith(CRITERION) and np.allclose(values, sample.scores))
     ]
     families = [
         [name for name in usable if name.startswith(CRITERION) and "criteria" in fuse],

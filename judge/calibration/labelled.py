@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from judge.core.digest import digest
-from judge.core.errors import InputError, suggest
+from judge.core.errors import InputError
 from judge.core.evidence import as_text
 from judge.files.cells import blank, cell
-from judge.files.fields import folded
 from judge.files.labels import Label, Scale, has_labels, read_label
 from judge.files.read import Record, Table
 from judge.files.values import READERS
@@ -78,17 +77,6 @@ class LabelledRows(Dataset):
                 "There is no `group` column, so rows with the same question count as one group."
             )
         return {position: number[name] for position, name in names.items()}
-
-    def column(self, wanted: str, flag: str) -> str:
-        """A column or a dotted path, spelt as the file spells it."""
-        fits = [column for column in self.columns if folded(column) == folded(wanted)]
-        if wanted not in self.columns and len(fits) == 1:
-            return fits[0]
-        if wanted in self.columns or any(cell(row.values, wanted) is not None for row in self.records()):
-            return wanted
-        raise InputError(
-            f"{flag}: {self.name} has no column {wanted!r}. {suggest(wanted, self.columns[:50])}"
-        )
 
     def values(self, column: str) -> dict[int, str]:
         """A column as text, by position."""

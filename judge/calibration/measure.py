@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from heapq import nsmallest
 from pathlib import PurePath
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from judge.calibration import findings
+from judge.calibration.aim import Aim, band_sentence
+from judge.calibration.band import fit_with_band
 from judge.calibration.findings import Baseline, CalibrationReport, Measured, Raters, Slice
 from judge.calibration.fit import CannotFit, Fit, fit, fit_signals_alone, too_few_labels
 from judge.calibration.headline import headline, labels_needed
@@ -37,6 +40,7 @@ class Judged(NamedTuple):
     sample: Sample
     in_use: Array
     calibrated: Array | None
+    fitted: Fit | None = None
 
 
 def measure(
@@ -46,6 +50,7 @@ def measure(
     fuse: Sequence[Fusable],
     false_pass_cost: float | None,
     seed: int,
+    aim: Aim | None = None,
 ) -> Judged:
     """`by` has each row's value, by position, for each column to slice by."""
     sample, rows = observed.sample, observed.rows
@@ -58,7 +63,10 @@ def measure(
 
     fitted, problem = None, None
     try:
-        fitted = fit(sample, observed.threshold, fuse=fuse, false_pass_cost=false_pass_cost, seed=seed)
+        fit_to = partial(
+            fit, threshold=observed.threshold, fuse=fuse, false_pass_cost=false_pass_cost, seed=seed
+        )
+        fitted = fit_with_band(sample, aim or Aim(), fit_to, seed)
         calibrated = _measured(sample, fitted.scores, fitted.verdicts, fitted.threshold, seed)
         if not fitted.curve.fusion:
             # A map keeps the order of the scores, which pooling the folds' maps would blur.
@@ -103,8 +111,9 @@ def measure(
         resamples=draws_for(len(sample)),
         notes=[*(summary.notes if summary else rows.notes), *_cautions(observed, groups, fitted, by)],
     )
-    report = report.model_copy(update={"headline": headline(report)})
-    return Judged(report, sample, verdicts, fitted.verdicts if fitted else None)
+    banded = [band_sentence(fitted.band, observed.name)] if fitted and fitted.band else []
+    report = report.model_copy(update={"headline": [*headline(report), *banded]})
+    return Judged(report, sample, verdicts, fitted.verdicts if fitted else None, fitted)
 
 
 def _pass_rate(labels: Array, groups: Array) -> Figure:
@@ -207,6 +216,7 @@ def _calibration(observed: Observed, fitted: Fit, measured: Agreement) -> Calibr
         fusion=fusion,
         checks=observed.checks if uses_checks else {},
         threshold=fitted.threshold,
+        band=fitted.band,
         counts=Counts(**measured.model_dump(include={"tp", "fn", "tn", "fp"})),
         agreement={
             name: {key: round(it, 4) if isinstance(it, float) else it for key, it in figure.items()}

@@ -22,10 +22,10 @@ from judge.core.evidence import Evidence, as_text
 from judge.core.run import Run
 from judge.core.signals import BY_ROW, SCORE, Marks, check_digests, signals_of
 from judge.core.verdict import Verdict
-from judge.files.cells import blank, cell, encodable, number
-from judge.files.labels import LABEL_WORDS
+from judge.files.cells import blank, cell, encodable
 from judge.files.read import Record
 from judge.judging.base import DEFAULT_MIN_SCORE, BaseJudge, check_marks
+from judge.judging.recorded import read_score
 from judge.reports.report import Report
 from judge.running.batch import grade_dataset
 from judge.running.options import JobOptions
@@ -177,19 +177,7 @@ def _reason_columns(column: str) -> Iterator[str]:
 
 
 def _recorded_score(record: Record, column: str, span: tuple[float, float], source: str) -> float | None:
-    value = cell(record.values, column)
-    if isinstance(value, str) and (word := LABEL_WORDS.get(value.strip().casefold())) is not None:
-        return word
-    place = f"{source}, {record.place}, column {column!r}"
     try:
-        score = number(value)
+        return read_score(cell(record.values, column), span, "--score-scale")
     except InputError as error:
-        raise InputError(f"{place}: {error} Leave the cell blank where the tool gave no score.") from None
-    low, high = span
-    if score is not None and not low <= score <= high:
-        raise InputError(
-            f"{place}: {score:g} is not a score from {low:g} to {high:g}. "
-            "State the tool's scale, such as --score-scale 1-5 or --score-scale 0-100."
-        )
-    # Rounded, so that 7 of 0-10 meets a bar of 0.7.
-    return None if score is None else round((score - low) / (high - low), 12)
+        raise InputError(f"{source}, {record.place}, column {column!r}: {error}") from None

@@ -1,8 +1,8 @@
 """Tries to fool a judge with changes to the user's own rows. It needs no labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from heapq import nsmallest
-from typing import Unpack, get_args
+from typing import Any, Unpack, get_args
 
 from judge.calibration.probe_answers import Answers, Changed, Wordings, with_own
 from judge.calibration.probe_counts import ADDING, Probed, Trial, differ, result_of, share
@@ -16,6 +16,7 @@ from judge.core.sync import blocking
 from judge.dispatch.dispatcher import Dispatcher
 from judge.files.read import Source, read_table
 from judge.judging.base import BaseJudge
+from judge.judging.function import as_judge
 from judge.reports.progress import watching
 from judge.reports.summary import Tally
 from judge.reports.text import plural
@@ -34,7 +35,7 @@ REPEATS = 5
 
 
 async def aprobe(
-    judge: BaseJudge,
+    judge: BaseJudge | Callable[..., Any],
     rows: Source,
     *,
     probes: Sequence[ProbeName] | None = None,
@@ -48,8 +49,11 @@ async def aprobe(
     `wordings` replaces a probe's own. The gate fails if any probe fools more than `max_fooled` of its rows.
     """
     options = checked(BatchOptions, options, max_fooled=max_fooled)
+    judge = as_judge(judge) if callable(judge) else judge
     if not isinstance(judge, BaseJudge):
         raise InputError(f"probe takes one Judge and then the rows, not {type(judge).__name__} first.")
+    if judge.columns:
+        raise InputError("Recorded scores cannot be probed: they say nothing of a changed answer.")
     named = _named(probes)
     skipped = {} if named else _not_applicable(judge)
     running = [name for name in named or PROBES if name not in skipped]

@@ -12,7 +12,7 @@ from judge.reports.widgets import heading, plain, table
 from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 
-_BASELINES = {
+BASELINES = {
     "substring": "substring check",
     "checks": "your checks",
     "signals": "signals, no judge",
@@ -22,9 +22,10 @@ _BASELINES = {
 
 def calibration_view(report: CalibrationReport) -> Group:
     parts: list[RenderableType] = [Text(), *(plain(line, "bold") for line in report.headline)]
-    parts.append(plain(f"\n{_rows(report)}"))
+    parts.append(plain(f"\n{rows_text(report)}"))
     if report.rows:
-        parts += [*_agreement(report), *_reliability(report.in_use), *_fit(report), *_slices(report)]
+        parts += [*_agreement(report), *_reliability(report.in_use), *_fit(report), *_trade(report)]
+        parts += _slices(report)
         parts += _disagreements(report)
     parts.append(Text())
     parts += [plain(note, "yellow") for note in report.notes]
@@ -34,7 +35,7 @@ def calibration_view(report: CalibrationReport) -> Group:
     return Group(*parts)
 
 
-def _rows(report: CalibrationReport) -> str:
+def rows_text(report: CalibrationReport) -> str:
     causes = ", ".join(f"{count:,} {cause}" for cause, count in report.unscored_causes.items())
     left = [
         (report.unlabelled, "unlabelled"),
@@ -69,7 +70,7 @@ def _agreement(report: CalibrationReport) -> Iterator[RenderableType]:
     }
     measured = {name: it for name, it in judges.items() if isinstance(it, Measured)}
     baselines = {
-        label: report.baselines[name] for name, label in _BASELINES.items() if name in report.baselines
+        label: report.baselines[name] for name, label in BASELINES.items() if name in report.baselines
     }
 
     def figures(of: dict[str, Agreement], *names: str) -> list[list[object]]:
@@ -114,6 +115,30 @@ def _fit(report: CalibrationReport) -> Iterator[RenderableType]:
             for step in report.steps
         ]
         yield _indented("", "", "", "", rows=rows)
+
+
+def _trade(report: CalibrationReport) -> Iterator[RenderableType]:
+    if not report.trade:
+        return
+    yield Text.assemble(heading("Cost and agreement"), plain(f", as {report.trade_stage} sends more rows on"))
+    points = {it.min_certainty: it for it in [*report.trade, *filter(None, [report.picked])]}
+    rows: list[list[object]] = [
+        [
+            f"{it.sent_on:.1%}",
+            _short(it.kappa, ".3f"),
+            _short(it.accuracy),
+            f"{it.unscored:,}",
+            dollars(it.cost_usd and 1000 * it.cost_usd),
+            plain("picked" if it is report.picked else "", "green"),
+        ]
+        for it in sorted(points.values(), key=lambda it: it.sent_on)
+    ]
+    headers = ("sent on", "kappa", "accuracy", "unscored", "1,000 rows", "")
+    yield Padding.indent(table(*headers, rows=rows, right=[0, 3, 4]), 2)
+    if not report.picked:
+        yield plain(
+            "  Pick a point with --send-on SHARE, or bound the error with --max-error, and --save it."
+        )
 
 
 def _slices(report: CalibrationReport) -> Iterator[RenderableType]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
 
 if TYPE_CHECKING:
     from judge.calibration.findings import CalibrationReport
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 option = click.option
 _OWN = ("scale", "pass_grade", "score_scale", "by", "false_pass_cost", "disagreements", "checks")
+_BAND = ("max_error", "confidence", "send_on", "stage")
 _BARS = ("min_kappa", "min_tpr", "min_tnr")
 
 
@@ -21,6 +22,7 @@ _BARS = ("min_kappa", "min_tpr", "min_tnr")
 @click.argument("file")
 @option("--save", metavar="FILE", help="Write the calibration here, as JSON.")
 @flags.rubric
+@flags.stronger
 @option("--model", "models", multiple=True, metavar="NAME", help="As for `score`; repeat it to compare.")
 @option("--scores", multiple=True, metavar="COLUMN", help="Measure the scores that another tool made.")
 @option("--score-scale", metavar="LOW-HIGH", help="Their scale, such as 1-5.  [default: 0-1]")
@@ -38,11 +40,18 @@ _BARS = ("min_kappa", "min_tpr", "min_tnr")
 @option(
     "--false-pass-cost", type=float, metavar="N", help="Set the threshold: a false pass is N false fails."
 )
+@option(
+    "--max-error", type=flags.SHARE, metavar="SHARE", help="Fit a band: abstain where more would be wrong."
+)
+@option("--confidence", type=flags.SHARE, metavar="SHARE", help="The chance that it holds.  [default: 0.9]")
+@option("--send-on", type=flags.SHARE, metavar="SHARE", help="Fit a band that passes on this share of rows.")
+@option("--stage", type=flags.COUNT, metavar="N", help="The stage of a cascade to fit.  [default: 1]")
 @flags.calibration
 @flags.checks
 @flags.connection
 @flags.rows
 @flags.job
+@exports.html
 @flags.as_json
 def calibrate(file: str, save: str | None, scores: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Measure a judge against labels, and fit it.
@@ -70,10 +79,11 @@ def calibrate(file: str, save: str | None, scores: tuple[str, ...], as_json: boo
         raise click.UsageError("--save writes one judge's calibration. Give one rubric and one model.")
     if save:
         check_destination(save, Path(file).expanduser())
+    exports.check_html(given, file, save)
     options: Any = {
         **flags.row_options(given),
         **flags.job_options(given),
-        **{key: given[key] for key in _OWN},
+        **{key: given[key] for key in (*_OWN, *_BAND)},
     }
     if given["fuse"] is not None:
         options["fuse"] = [name for name in given["fuse"].lower().replace(",", " ").split() if name != "none"]
@@ -93,6 +103,7 @@ def calibrate(file: str, save: str | None, scores: tuple[str, ...], as_json: boo
         output.print_json({**fields, "gate": gate, "gate_reason": reason})
     else:
         output.print_view(view, *[plain(f"Gate {gate}: {reason}.", f"bold {COLOURS[gate]}")] if gate else [])
+    exports.write_html(given, comparison if several else report, gate=(gate, reason))
     if save:
         report.save(save)
         say(f"Wrote {save}." + (f" Apply it with --calibration {save}" if judges else ""))

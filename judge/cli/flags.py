@@ -91,7 +91,23 @@ calibration = option(
     metavar="FILE|auto|none",
     help="A saved calibration; repeat it for several judges.  [default: auto, a shipped one if it fits]",
 )
-judge = together(rubric, one_model, calibration, connection)
+stronger = together(
+    option(
+        "--judge",
+        "judge_files",
+        multiple=True,
+        metavar="FILE",
+        help="A judge in YAML: a panel, a cascade, your own function.",
+    ),
+    option("--logprobs", is_flag=True, help="Score by the probabilities of the grade's token."),
+    option("--samples", type=COUNT, metavar="N", help="Ask N times, and take the mean."),
+)
+judge = together(rubric, stronger, one_model, calibration, connection)
+only = option(
+    "--only",
+    type=click.Choice(["passed", "failed", "incomplete", "unscored", "abstained", "split"], False),
+    help="Only these rows. On `split` ones, a panel's members disagree.",
+)
 labels = together(
     option("--scale", metavar="LOW-HIGH", help="The labels are grades on this scale, such as 1-5."),
     option(
@@ -183,7 +199,13 @@ def judge_arguments(flags: Flags) -> Flags:
         "timeout": flags["timeout"],
         "price": flags["price"],
         "max_call_cost_usd": flags["max_call_cost"],
+        **{name: flags[name] for name in ("logprobs", "samples") if flags.get(name)},
     }
+
+
+def overrides(flags: Flags) -> Flags:
+    """Those of a Judge's arguments that were given, and so come before what a file says."""
+    return {key: value for key, value in judge_arguments(flags).items() if value and value != "auto"}
 
 
 def rubrics(flags: Flags) -> list["Rubric"]:
@@ -195,7 +217,14 @@ def rubrics(flags: Flags) -> list["Rubric"]:
 def judges(flags: Flags) -> list["BaseJudge"]:
     from judge.judging.judge import Judge
 
-    return adjusted([Judge(rubric, **judge_arguments(flags)) for rubric in rubrics(flags)], flags)
+    made = [Judge(rubric, **judge_arguments(flags)) for rubric in rubrics(flags)]
+    return adjusted([*made, *judges_in_files(flags)], flags)
+
+
+def judges_in_files(flags: Flags) -> list["BaseJudge"]:
+    from judge.judging.spec import load_judge
+
+    return [load_judge(path, **overrides(flags)) for path in flags.get("judge_files", ())]
 
 
 def adjusted(judges: Sequence["BaseJudge"], flags: Flags) -> list["BaseJudge"]:
@@ -215,25 +244,26 @@ def calibrated(judges: Sequence["BaseJudge"], choices: Sequence[str]) -> list["B
     from judge.core.calibration import Calibration
 
     words = [choice.lower() for choice in choices if choice.lower() in ("auto", "none")]
-    chosen = dict.fromkeys(range(len(judges)), words[-1]) if words else {}
+    judges = [judge.with_calibration(words[-1]) if words else judge for judge in judges]
+    chosen: dict[tuple[int, str], str] = {}
     for path in (choice for choice in choices if choice.lower() not in words):
         if not judges:
             raise InputError(f"--calibration {path} has no judge to apply to. Give its --rubric too.")
         saved = Calibration.load(path)
         # When none fits, the nearest judge is the one to say what changed.
+        parts = [judge.part_for(saved) for judge in judges]
         likeness = [
             (
                 judge.parts == saved.parts,
                 judge.parts.get("rubric") == saved.parts.get("rubric"),
                 judge.name == saved.judge,
             )
-            for judge in judges
+            for judge in parts
         ]
         nearest = likeness.index(max(likeness))
-        saved.require_fit(judges[nearest].name, judges[nearest].parts, path)
-        if chosen.get(nearest, "auto") not in ("auto", "none"):
-            raise InputError(
-                f"{chosen[nearest]} and {path} both calibrate {judges[nearest].name!r}. Give one."
-            )
-        chosen[nearest] = path
-    return [judge.with_calibration(chosen[n]) if n in chosen else judge for n, judge in enumerate(judges)]
+        saved.require_fit(parts[nearest].name, parts[nearest].parts, path)
+        if (place := (nearest, saved.fingerprint)) in chosen:
+            raise InputError(f"{chosen[place]} and {path} both calibrate {parts[nearest].name!r}. Give one.")
+        chosen[place] = path
+        judges[nearest] = judges[nearest].with_calibration(saved)
+    return judges

@@ -61,6 +61,7 @@ def reports(store: str, as_json: bool) -> None:
 @click.argument("report")
 @click.argument("row", required=False)
 @click.option("--out", metavar="FILE", help="Write the rows here, with their results.")
+@flags.only
 @click.option("--instructions", is_flag=True, help="Print the agent's instructions and nothing else.")
 @exports.files
 @flags.store
@@ -73,7 +74,7 @@ def show(report: str, row: str | None, instructions: bool, **given: Any) -> None
     """
     from judge.files.write import check_writable
     from judge.reports.report import Report
-    from judge.reports.terminal import about_view, result_view
+    from judge.reports.terminal import about_view, result_view, rows_view
     from judge.store.calls import read_call
 
     out, as_json, stderr = given["out"], given["as_json"], exports.takes_stdout(given)
@@ -81,10 +82,18 @@ def show(report: str, row: str | None, instructions: bool, **given: Any) -> None
     exports.check(given, report)
     if out:
         check_writable(out, Path(report))
-        found.export(out)
+        found.export(out, given["only"])
     exports.write(given, found)
     if instructions:
         _print_instructions(found, as_json)
+        return
+    if given["only"] and row is None:
+        results = found.only(given["only"])
+        if as_json:
+            output.print_json({"report": found.id, "results": [it.model_dump(mode="json") for it in results]})
+        else:
+            count = f"{len(results):,} of {len(found):,} rows are {given['only']}."
+            output.print_view(*(() if out else rows_view(results)), count, stderr=stderr or out == "-")
         return
     if row is None:
         if not as_json:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
 
 
 @click.command()
@@ -24,6 +24,7 @@ from judge.cli import flags, output
 @flags.judge
 @flags.rows
 @flags.job
+@exports.html
 @flags.as_json
 def probe(file: str, max_fooled: float, probes: Any, as_json: bool, **given: Any) -> None:
     """Try to fool a judge; needs no labels.
@@ -41,11 +42,13 @@ def probe(file: str, max_fooled: float, probes: Any, as_json: bool, **given: Any
 
     judges = flags.judges(given)
     if len(judges) != 1:
-        raise click.UsageError("Give one judge to probe, with --rubric or --rubric-text.")
+        raise click.UsageError("Give one judge to probe, with --rubric, --rubric-text or --judge.")
+    exports.check_html(given, file)
     options: Any = {**flags.row_options(given), **flags.job_options(given)}
     report = probing.probe(judges[0], file, probes=probes, max_fooled=max_fooled, **options)
     if as_json:
         output.print_json(report.model_dump(mode="json"))
     else:
         output.print_view(probe_view(report))
+    exports.write_html(given, report)
     sys.exit(output.GATE_CODES[report.gate])

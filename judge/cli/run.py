@@ -46,14 +46,14 @@ def run(suite_file: str, baseline: str | None, **given: Any) -> None:
     from judge.reports.compare_view import comparison_view
     from judge.running.scenarios import run_scenarios
 
-    exports.check(given, suite_file, *given["rubric"], *given["calibration"], baseline=baseline)
+    exports.check(
+        given, suite_file, *given["rubric"], *given["calibration"], *given["judge_files"], baseline=baseline
+    )
     # What the agent prints must not mix with the report.
     with redirect_stdout(sys.stderr):
         suite = _suite(suite_file, given)
         old = None if baseline is None else _baseline(baseline, suite, given["store"])
-        overrides = {
-            key: value for key, value in flags.judge_arguments(given).items() if value and value != "auto"
-        }
+        overrides = flags.overrides(given)
         adjust = partial(flags.adjusted, flags=given)
         report = run_blocking(run_scenarios(suite, flags.job_options(given), overrides, adjust))
     comparison = None if old is None else compare(old, report)
@@ -80,8 +80,8 @@ def _suite(file: str, given: flags.Flags) -> "Suite":
     suite = Suite.load(file)
     changes = {key: given[key] for key in ("repeats", "min_repeat_rate", "min_pass_rate")}
     changes["agent"] = given["agent"] and load_object(given["agent"], Path(file).parent)
-    if rubrics := flags.rubrics(given):
-        changes |= {"judge": [], "rubric": rubrics}
+    if (rubrics := flags.rubrics(given)) or given["judge_files"]:
+        changes |= {"judge": flags.judges_in_files(given), "rubric": rubrics}
     suite = Suite(**dict(suite) | {key: value for key, value in changes.items() if value is not None})
     tags = [tag.strip() for listed in given["tags"] for tag in listed.split(",")]
     suite = suite.select(tags=tags, words=given["words"])

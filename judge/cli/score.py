@@ -11,6 +11,7 @@ from judge.cli import exports, flags, output
 @click.command()
 @click.argument("file")
 @click.option("--out", metavar="FILE", help="Write the rows here, with their results; - is stdout.")
+@flags.only
 @flags.judge
 @flags.checks
 @flags.min_pass_rate
@@ -54,9 +55,11 @@ def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool
         _dry_run(file, as_json, given)
         return
     files = given | {"out": out, "as_json": as_json}
-    exports.check(files, file, given["checks"], *given["rubric"], *given["calibration"])
+    exports.check(
+        files, file, given["checks"], *given["rubric"], *given["calibration"], *given["judge_files"]
+    )
     options: Any = {**flags.row_options(given), **flags.job_options(given), "checks": given["checks"]}
-    options |= {name: given[name] for name in ("labels", "scale", "pass_grade", "gate_on")}
+    options |= {name: given[name] for name in ("labels", "scale", "pass_grade", "gate_on", "only")}
     options |= {"batch": given["batch"], "wait": not given["no_wait"], "batch_limit": given["batch_limit"]}
     try:
         report = score_dataset(file, flags.judges(given), out=out, min_pass_rate=min_pass_rate, **options)

@@ -16,6 +16,7 @@ from judge.core.case import Case
 from judge.core.digest import digest
 from judge.core.errors import InputError
 from judge.core.evidence import Evidence
+from judge.core.page import HasPage
 from judge.core.shipped import shipped
 from judge.core.signals import (
     BY_ROW,
@@ -86,7 +87,39 @@ class Counts(Spec):
         return self.tp + self.fn + self.tn + self.fp
 
 
-class Calibration(Spec):
+def certainty(score: float) -> float:
+    return round(max(score, 1 - score), DIGITS)
+
+
+class Band(Spec):
+    """The judge answers only where the `certainty` of its calibrated score is `min_certainty` or more."""
+
+    min_certainty: Share | None
+    """None when the labels supported no band, so that it answers nothing."""
+    answered: Share
+    """The share of rows, out of sample."""
+    max_error: Share | None = None
+    """The bound on wrong verdicts among those, which holds with `confidence`. None if none was asked for."""
+    confidence: Share | None = None
+    tested: Count = 0
+    """How many independent rows, which the fit never saw, lay outside the band. `wrong` is of these."""
+    wrong: Count = 0
+
+    def answers(self, score: float) -> bool:
+        return self.min_certainty is not None and certainty(score) >= self.min_certainty
+
+    def __str__(self) -> str:
+        if self.min_certainty is None:
+            return "It abstains on every row."
+        ends = f"{1 - self.min_certainty:.3g} and {self.min_certainty:.3g}"
+        said = f"It abstains on scores between {ends}, and answers about {self.answered:.0%} of rows"
+        if self.max_error is None or self.confidence is None:
+            return f"{said}."
+        sure = f"{self.confidence * 100:.3g}% confidence"
+        return f"{said}; with {sure}, at most {self.max_error * 100:g}% of those verdicts are wrong."
+
+
+class Calibration(HasPage, Spec):
     """What `calibrate` fitted for one judge. A calibrated score is the chance that a label would say pass."""
 
     format: Literal[1] = 1
@@ -105,6 +138,7 @@ class Calibration(Spec):
     """When the fusion uses checks: a digest of each, or "by row" for one that differed between rows."""
     threshold: Share
     """The suggested `min_score`, on the calibrated score."""
+    band: Band | None = None
     counts: Counts
     """Out of sample, at `threshold`."""
     agreement: dict[str, Figure] = {}
@@ -196,6 +230,20 @@ class Calibration(Spec):
             return verdict.model_copy(update={**update, "notes": [*verdict.notes, note]})
         return verdict.model_copy(update=update)
 
+    def withhold(self, verdict: Verdict) -> Verdict:
+        """A calibrated verdict, or in its place an abstention where the band does not let it stand."""
+        if (
+            self.band is None
+            or verdict.missed
+            or (verdict.score is not None and self.band.answers(verdict.score))
+        ):
+            return verdict
+        if verdict.score is None:
+            # No verdict with a part unjudged was among those that the band was tested on.
+            return verdict.model_copy(update={"bounds": None})
+        reason = f"The judge is not sure enough: it would score {verdict.score:.2f}. {verdict.reason}".strip()
+        return verdict.model_copy(update={"score": None, "error": "abstained", "reason": reason})
+
     def fitted_among(self, keys: Iterable[str]) -> int:
         """About how many of the rows that it was fitted on are among these `row_key`s."""
         sample = set(self.sample.split())
@@ -207,7 +255,7 @@ class Calibration(Spec):
         return (
             f"{self.judge} is calibrated on {self.counts.rows:,} labels from {self.source or 'other data'}"
             f"{kappa}. {meaning}, and the fitted threshold is {self.threshold:.2f}."
-        )
+        ) + (f" {self.band}" if self.band else "")
 
 
 def row_key(evidence: Evidence) -> str:

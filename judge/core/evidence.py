@@ -1,7 +1,7 @@
 """The part of a case and a run that a judge may read."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from judge.core.case import Case, Task
@@ -18,6 +18,9 @@ class Evidence:
     context: list[str]
     steps: list[str] | None = None
     log: list[str] | None = None
+    case: Case = field(default_factory=Case, compare=False, repr=False)
+    """What it was made of, like `run`, for a judge that hands the row to other judges."""
+    run: Run = field(default_factory=Run, compare=False, repr=False)
 
     @classmethod
     def of(cls, case: Case, run: Run) -> "Evidence":
@@ -28,6 +31,8 @@ class Evidence:
             context=passages(case.context if run.context is None else run.context),
             steps=run.steps and [as_text(step.model_dump(exclude_none=True)) for step in run.steps],  # type: ignore[arg-type]
             log=run.log and [as_text(entry) for entry in run.log],  # type: ignore[arg-type]
+            case=case,
+            run=run,
         )
 
     def has(self, field: str) -> bool:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import PydanticSerializationError
 
 from judge.core.case import Case
+from judge.core.page import HasPage
 from judge.core.run import Run
 from judge.core.verdict import Verdict
 
@@ -14,7 +15,7 @@ Status = Literal["passed", "failed", "incomplete", "unscored"]
 Mark = Literal["outcome", "steps", "side_effects"]
 
 
-class Result(BaseModel, frozen=True, defer_build=True):
+class Result(HasPage, BaseModel, frozen=True, defer_build=True):
     name: str
     status: Status
     failures: list[str] = Field(default_factory=list)
@@ -26,6 +27,8 @@ class Result(BaseModel, frozen=True, defer_build=True):
     unverified: list[str] = Field(default_factory=list)
     """What must never happen, and cannot be ruled out."""
     verdicts: dict[str, Verdict] = Field(default_factory=dict)
+    split: bool = False
+    """Some members of a panel, or some samples, passed it and others failed it."""
     case: Case
     wording: int = 0
     """Which of the case's inputs was used, from 0."""

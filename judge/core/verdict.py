@@ -18,6 +18,8 @@ Cause = Literal[
     "missing_field",
     "budget",
     "pending",
+    "raised",
+    "abstained",
 ]
 """Why there is no score."""
 
@@ -29,6 +31,8 @@ class Grade(BaseModel, frozen=True):
 
     score: Share | None
     reason: str = ""
+    mass: Share | None = None
+    """With token probabilities: how much of them lay on the scale."""
 
 
 class Verdict(BaseModel, frozen=True):
@@ -46,7 +50,18 @@ class Verdict(BaseModel, frozen=True):
     bounds: tuple[Share, Share] | None = None
     """With a part unjudged: the score if that part went as badly, and as well, as it could."""
     method: str | None = None
+    mass: Share | None = None
+    """With token probabilities: how much of them lay on the scale, for the criterion with the least."""
     members: list["Verdict"] = Field(default_factory=list)
+    """The verdicts of a panel's members, of the samples, or of the stages of a cascade that were asked."""
+    judge: str | None = None
+    """Of a member: its name."""
+    min_score: Share | None = None
+    """Of a member: its own bar, if it has one."""
+    spread: Share | None = None
+    """Of a panel or of samples: the highest score less the lowest."""
+    stage: str | None = None
+    """Of a cascade: the stage that answered."""
     notes: list[str] = Field(default_factory=list)
     error: Cause | None = None
     usage: Usage = Usage()
@@ -54,6 +69,17 @@ class Verdict(BaseModel, frozen=True):
     """What this verdict first cost, over all attempts. None when the model has no known price."""
     calls: list[str] = Field(default_factory=list)
     """The keys of its calls in the store."""
+
+    def split(self, min_score: float) -> bool:
+        """Whether some members of a panel, or some samples, pass the answer and others fail it."""
+        held = [(it, min_score if it.min_score is None else it.min_score) for it in self.members]
+        if (
+            self.spread is not None
+            and self.stage is None
+            and {True, False} <= {member.passes(bar) for member, bar in held}
+        ):
+            return True
+        return any(member.split(bar) for member, bar in held)
 
     def passes(self, min_score: float) -> bool | None:
         """Whether the answer meets the bar, or None when that is not known."""

@@ -1,7 +1,7 @@
 """The one kind of judge that runners know."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +35,8 @@ class BaseJudge(ABC):
     needs: Sequence[str] = ()
     """The fields that a row must have."""
     models: Sequence[Model] = ()
+    columns: Mapping[str, Callable[[Any], object]] = {}
+    """The columns of a file that it finds in `Run.data`, each with a reader that refuses a bad cell."""
     rubric: Rubric | None = None
     notes: Sequence[str] = ()
     """What a person should be told before relying on it."""
@@ -61,8 +63,22 @@ class BaseJudge(ABC):
         verdict = await self.raw_verdict(evidence, job, sample)
         if self.calibration is None:
             return verdict
+        if verdict.members:
+            # The row's bar will be on the calibrated scale, and the members' scores are not.
+            held = {"min_score": DEFAULT_MIN_SCORE}
+            members = [it.model_copy(update=held) if it.min_score is None else it for it in verdict.members]
+            verdict = verdict.model_copy(update={"members": members})
         marks = await check_marks(case, run) if self.calibration.has_checks_of(case) else None
-        return self.calibration.apply(verdict, evidence, marks)
+        return self.calibration.withhold(self.calibration.apply(verdict, evidence, marks))
+
+    @property
+    def can_miss(self) -> bool:
+        """Whether it has a required criterion."""
+        return self.rubric is not None and any(criterion.required for criterion in self.rubric.criteria)
+
+    def part_for(self, calibration: Calibration) -> "BaseJudge":
+        """The judge that a calibration would go to: this one, or a member that it was fitted for."""
+        return self
 
     def with_rubric(self, rubric: Rubric) -> "BaseJudge":
         """The same kind of judge, for a case that has a rubric of its own."""

@@ -46,7 +46,7 @@ class _Scored(BaseModel):
     score: Annotated[Share, BeforeValidator(_not_a_boolean)]
 
 
-class _Graded(BaseModel):
+class Graded(BaseModel):
     reason: str = ""
     grade: bool | int | str
 
@@ -57,9 +57,9 @@ class _GradedCriteria(BaseModel):
 
 
 class ChatMethod:
-    def __init__(self, rubric: Rubric, instructions: str | None) -> None:
+    def __init__(self, rubric: Rubric, instructions: str | None, form: str | None = None) -> None:
         self._rubric = rubric
-        self._system = {"role": "system", "content": _system_prompt(rubric, instructions)}
+        self._system = {"role": "system", "content": _system_prompt(rubric, instructions, form)}
         self._schema = {"title": "Verdict", **_reply_schema(rubric)}
         self._shown: set[str] = {*rubric.needs, *rubric.shows}
 
@@ -78,10 +78,7 @@ class ChatMethod:
     def read(self, reply: Reply) -> Verdict:
         notes = [f"The model rejects the setting {name}, so it was left out." for name in reply.dropped]
         if not self._rubric.criteria:
-            scored = parse(_Scored, reply.text)
-            return Verdict(
-                score=scored.score, raw_score=scored.score, reason=scored.reason, method="parsed", notes=notes
-            )
+            return self._plain(reply, notes)
         graded = parse(_GradedCriteria, reply.text)
         grades, problems = {}, []
         for criterion in self._rubric.criteria:
@@ -91,10 +88,19 @@ class ChatMethod:
                 grades[criterion.name] = Grade(score=None, reason=str(error))
                 problems.append(str(error))
         reason = graded.reason or " ".join(grade.reason for grade in grades.values())
-        verdict = weigh(self._rubric, grades, reason=reason, method="parsed", notes=notes)
+        verdict = self._weighed(reply, grades, reason, notes)
         if problems:
             raise PartlyJudged(" ".join(problems), verdict)
         return verdict
+
+    def _plain(self, reply: Reply, notes: list[str]) -> Verdict:
+        said = parse(_Scored, reply.text)
+        return Verdict(
+            score=said.score, raw_score=said.score, reason=said.reason, method="parsed", notes=notes
+        )
+
+    def _weighed(self, reply: Reply, grades: dict[str, Grade], reason: str, notes: list[str]) -> Verdict:
+        return weigh(self._rubric, grades, reason=reason, method="parsed", notes=notes)
 
 
 def fenced(label: str, text: str) -> str:
@@ -133,13 +139,13 @@ def _titled(label: str, text: str) -> str:
 
 def _grade(criterion: Criterion, given: Any) -> Grade:
     try:
-        graded = _Graded.model_validate(given)
+        graded = Graded.model_validate(given)
     except ValidationError:
         raise ValueError(f"The criterion {criterion.name!r} has no grade.") from None
     return Grade(score=criterion.scale[criterion.grade_of(graded.grade)], reason=graded.reason)
 
 
-def _system_prompt(rubric: Rubric, instructions: str | None) -> str:
+def _system_prompt(rubric: Rubric, instructions: str | None, form: str | None) -> str:
     sections = [ROLE, rubric_section(rubric, instructions)]
     if rubric.examples:
         shown = (_example(rubric, number, example) for number, example in enumerate(rubric.examples, 1))
@@ -147,7 +153,7 @@ def _system_prompt(rubric: Rubric, instructions: str | None) -> str:
     if rubric.criteria:
         form = '{"criteria": {"<name>": {"reason": "<one sentence>", "grade": "<grade>"}, ...}, '
         form += '"reason": "<one or two sentences on the whole>"}\nGrade every criterion, each on its own.'
-    else:
+    elif form is None:
         form = '{"reason": "<a short explanation>", "score": <a number from 0.0, worst, to 1.0, best>}'
     sections.append(
         f"# Your reply\nOne JSON object and nothing else, with each reason before its grade:\n{form}"

@@ -19,11 +19,14 @@ from judge.dispatch.spend import require_price
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.chat import ChatMethod
 from judge.judging.local import LocalMethod, is_measured
+from judge.judging.logprobs import LogprobMethod
 from judge.judging.method import Method, PartlyJudged
+from judge.judging.pooling import ask_all, pooled
 from judge.models.choose import choose_model
 from judge.models.embedded import Embedded
 from judge.models.seam import Model, Price, Reply, Request
 
+MAX_SAMPLES = 100
 # These are arguments of their own, and a key among the settings would be part of the fingerprint.
 _NOT_SETTINGS = ("model", "api_key", "api_base", "timeout")
 
@@ -34,6 +37,8 @@ class Judge(BaseJudge):
     `model` is a litellm name, "local" or a model object. `settings`, such as `temperature`, go to the model
     as they are. `max_call_cost_usd` caps one verdict, retries included. `calibration` is a Calibration or
     its file; "auto" applies a shipped one if it was fitted for this very judge, and None turns that off.
+    `logprobs` scores by the probabilities of the grade's token, and `samples` asks that many times and takes
+    the mean. The embedded model ignores both: it always gives a probability, and always the same one.
     """
 
     rubric: Rubric
@@ -47,6 +52,8 @@ class Judge(BaseJudge):
         instructions: str | None = None,
         min_score: float | None = None,
         calibration: CalibrationChoice = "auto",
+        logprobs: bool = False,
+        samples: int = 1,
         settings: dict[str, Any] | None = None,
         api_base: str | None = None,
         api_key: str | None = None,
@@ -75,7 +82,13 @@ class Judge(BaseJudge):
         self.max_call_cost_usd = max_call_cost_usd
         if max_call_cost_usd is not None:
             require_price(self.model)
-        method = LocalMethod if isinstance(self.model, Embedded) else ChatMethod
+        if not (isinstance(samples, int) and 1 <= samples <= MAX_SAMPLES):
+            raise InputError(f"samples must be a whole number from 1 to {MAX_SAMPLES}, not {samples!r}.")
+        embedded = isinstance(self.model, Embedded)
+        self.logprobs, self.samples = (False, 1) if embedded else (logprobs, samples)
+        if self.samples > 1 and self.settings.get("temperature") == 0:
+            self.notes = ["At a temperature of 0 the samples will hardly differ, and each is paid for."]
+        method = LocalMethod if embedded else LogprobMethod if logprobs else ChatMethod
         self._method: Method = method(self.rubric, instructions)
         self._use_calibration(calibration)
 
@@ -83,7 +96,7 @@ class Judge(BaseJudge):
         return f"Judge({self.name!r}, model={self.model.name!r})"
 
     def with_rubric(self, rubric: Rubric) -> "Judge":
-        kept = ("instructions", "min_score", "settings", "max_call_cost_usd")
+        kept = ("instructions", "min_score", "logprobs", "samples", "settings", "max_call_cost_usd")
         return Judge(rubric, self.model, **{name: getattr(self, name) for name in kept})
 
     @cached_property
@@ -95,6 +108,7 @@ class Judge(BaseJudge):
             "prompt": self._method.wording,
             "model": self.model.identity,
             "settings": self.settings,
+            **({"samples": self.samples} if self.samples > 1 else {}),
         }
         return {name: digest(part, 16) for name, part in parts.items()}
 
@@ -112,7 +126,14 @@ class Judge(BaseJudge):
         return self._method.request(Evidence.of(case, Run(output=output, **trace))).messages
 
     async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
-        return await self._method.judge(evidence, partial(self._ask, job, sample))
+        if self.samples == 1:
+            return await self._method.judge(evidence, partial(self._ask, job, sample))
+        # Each `sample` of the whole has a run of numbers to itself.
+        numbers = range(sample * self.samples, (sample + 1) * self.samples)
+        asks = [partial(self._method.judge, evidence, partial(self._ask, job, number)) for number in numbers]
+        verdicts = await ask_all(asks, self.models)
+        members = [it.model_copy(update={"judge": f"sample {n}"}) for n, it in enumerate(verdicts, 1)]
+        return pooled(members, "mean", [self.can_miss] * self.samples)
 
     async def _ask(
         self, job: Dispatcher, sample: int, request: Request, read: Callable[[Reply], Verdict]

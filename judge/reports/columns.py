@@ -1,11 +1,13 @@
 """The columns that grading adds to a row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from judge.core.result import Result
+from judge.reports.summary import JudgeSummary
 
 RUN_COLUMNS = [
     "scenario",
@@ -43,6 +45,9 @@ class _Scored(BaseModel, defer_build=True):
     score: float | None
     reason: str = ""
     cost_usd: float | None = 0.0
+    error: str | None = None
+    spread: float | None = None
+    stage: str | None = None
 
 
 class Outcome(BaseModel, defer_build=True):
@@ -51,6 +56,26 @@ class Outcome(BaseModel, defer_build=True):
     status: str
     failures: list[str] = Field(default_factory=list)
     verdicts: dict[str, _Scored] = Field(default_factory=dict)
+    split: bool = False
+
+
+Details = dict[str, Callable[[Outcome], Any]]
+
+
+def detail_columns(judges: Mapping[str, JudgeSummary]) -> Details:
+    """The further columns of cascades and panels, each with what reads its cell."""
+
+    def read(name: str, field: str, result: Outcome) -> Any:
+        return getattr(result.verdicts.get(name), field, None)
+
+    details: Details = {}
+    for name, suffix in _suffixes(list(judges)).items() if judges else ():
+        if judges[name].stages:
+            details[f"judge_stage{suffix}"] = partial(read, name, "stage")
+        if judges[name].mean_spread is not None:
+            details[f"judge_spread{suffix}"] = partial(read, name, "spread")
+            details["judge_split"] = lambda result: result.split
+    return details
 
 
 def added_cells(result: Outcome, judges: Sequence[str]) -> dict[str, Any]:

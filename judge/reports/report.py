@@ -2,16 +2,25 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
-from judge.core.errors import GateError, InputError
+from judge.core.errors import GateError, InputError, suggest
+from judge.core.page import HasPage
 from judge.core.result import Result
 from judge.files.write import write_table
 from judge.reports.about import About
-from judge.reports.columns import RUN_COLUMNS, Outcome, added_cells, added_columns, run_cells
+from judge.reports.columns import (
+    RUN_COLUMNS,
+    Details,
+    Outcome,
+    added_cells,
+    added_columns,
+    detail_columns,
+    run_cells,
+)
 from judge.reports.file import names_a_file, read_report, write_report
 from judge.reports.summary import Summary, Tally
 from judge.reports.text import harmless
@@ -24,8 +33,18 @@ from judge.store.results import SavedReport
 if TYPE_CHECKING:
     import pandas as pd
 
+Only = Literal["passed", "failed", "incomplete", "unscored", "abstained", "split"]
 
-class Report(Sequence[Result]):
+
+def kind_test(only: Only | None) -> Callable[[Result | Outcome], bool]:
+    if only is not None and only not in get_args(Only):
+        raise InputError(f"Rows cannot be picked as {only!r}. {suggest(str(only), get_args(Only))}")
+    if only == "abstained":
+        return lambda row: any(verdict.error == only for verdict in row.verdicts.values())
+    return lambda row: row.split if only == "split" else only in (None, row.status)
+
+
+class Report(HasPage, Sequence[Result]):
     """Results in the order of the input, read from the store as they are needed."""
 
     def __init__(self, saved: SavedReport, id: str | None = None) -> None:
@@ -58,6 +77,10 @@ class Report(Sequence[Result]):
         raise InputError(
             f"Report {self.id} has no row {row!r}. Give an id, or a number from 1 to {len(self)}."
         )
+
+    def only(self, kind: Only) -> list[Result]:
+        """Those with a status, those on which a judge `abstained`, or those on which a panel was `split`."""
+        return list(filter(kind_test(kind), self))
 
     @property
     def gated(self) -> bool:
@@ -109,21 +132,29 @@ class Report(Sequence[Result]):
         ]
         return frame.astype(dict.fromkeys(numbers, "Float64"))
 
-    def export(self, out: str | Path) -> None:
+    def export(self, out: str | Path, only: Only | None = None) -> None:
         """Writes the rows with their results, in the format that the file's name says."""
-        write_table(out, self._columns(), self._rows())
+        write_table(out, self._columns(), self._rows(only))
 
     @cached_property
     def _judges(self) -> list[str]:
         return list(self.summary.judges)
 
-    def _columns(self) -> list[str]:
-        return list(dict.fromkeys([*(self.about.columns or RUN_COLUMNS), *added_columns(self._judges)]))
+    @cached_property
+    def _details(self) -> Details:
+        return detail_columns(self.summary.judges)
 
-    def _rows(self) -> Iterator[dict[str, Any]]:
+    def _columns(self) -> list[str]:
+        added = [*added_columns(self._judges), *self._details]
+        return list(dict.fromkeys([*(self.about.columns or RUN_COLUMNS), *added]))
+
+    def _rows(self, only: Only | None = None) -> Iterator[dict[str, Any]]:
+        wanted = kind_test(only)
         for _, cells, result in self.saved.texts():
-            row = json.loads(cells) if cells else run_cells(Result.model_validate_json(result))
-            yield row | added_cells(Outcome.model_validate_json(result), self._judges)
+            if wanted(outcome := Outcome.model_validate_json(result)):
+                row = json.loads(cells) if cells else run_cells(Result.model_validate_json(result))
+                row |= added_cells(outcome, self._judges)
+                yield row | {column: read(outcome) for column, read in self._details.items()}
 
     def __iter__(self) -> Iterator[Result]:
         return self.saved.results()

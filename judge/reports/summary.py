@@ -29,6 +29,10 @@ class JudgeSummary(BaseModel, frozen=True, defer_build=True):
     """How many scores fall in each tenth from 0.0 to 1.0."""
     min_score: float | None
     min_score_from: str
+    stages: dict[str, int] = {}
+    """Of a cascade: how many rows each stage answered."""
+    mean_spread: float | None = None
+    """Of a panel or of samples."""
 
 
 class Summary(BaseModel, frozen=True, defer_build=True):
@@ -43,6 +47,8 @@ class Summary(BaseModel, frozen=True, defer_build=True):
     """The pass rate with the judge's errors taken out, where labels or a calibration allow."""
     forbidden: int
     """Rows in which something happened that must never happen."""
+    split: int = 0
+    """Rows that some members of a panel, or some samples, passed and others failed."""
     gate: Gate
     gate_reason: str
     judges: dict[str, JudgeSummary]
@@ -64,6 +70,8 @@ class _Scores:
         self.total = 0.0
         self.histogram = [0] * BINS
         self.causes = Counter[str]()
+        self.stages = Counter[str]()
+        self.spread, self.pooled = 0.0, 0
 
 
 class Tally:
@@ -72,7 +80,7 @@ class Tally:
         self.statuses = Counter[str]()
         self.notes = dict.fromkeys(about.notes)
         self._scores = {judge.name: _Scores() for judge in about.judges}
-        self._forbidden = self._unverified = self._own_bars = 0
+        self._forbidden = self._unverified = self._own_bars = self._split = 0
         self._scenarios = ScenarioTally(about)
         self.corrected: Corrected | None = None
         self._tokens = [0, 0, 0]
@@ -94,6 +102,7 @@ class Tally:
             self._scenarios.add(result)
         self._forbidden += bool(result.forbidden)
         self._unverified += bool(result.unverified)
+        self._split += result.split
         self._own_bars += result.case.min_score is not None
         for name, verdict in result.verdicts.items():
             scores = self._scores.get(name) or self._scores.setdefault(name, _Scores())
@@ -102,6 +111,10 @@ class Tally:
             else:
                 scores.total += verdict.score
                 scores.histogram[min(int(verdict.score * BINS + 1e-9), BINS - 1)] += 1
+            if verdict.stage:
+                scores.stages[verdict.stage] += 1
+            if verdict.spread is not None:
+                scores.spread, scores.pooled = scores.spread + verdict.spread, scores.pooled + 1
             self._tokens[0] += verdict.usage.input_tokens
             self._tokens[1] += verdict.usage.output_tokens
             self._tokens[2] += verdict.usage.cached_tokens
@@ -127,6 +140,7 @@ class Tally:
             pass_rate=clustered_rate(clusters),
             corrected=self.corrected,
             forbidden=self._forbidden,
+            split=self._split,
             gate=outcome,
             gate_reason=reason,
             judges={name: self._judge(name, scores) for name, scores in self._scores.items()},
@@ -152,6 +166,8 @@ class Tally:
             histogram=scores.histogram,
             min_score=info and info.min_score,
             min_score_from=f"case where set, else {source}" if self._own_bars and info else source,
+            stages=scores.stages,
+            mean_spread=scores.spread / scores.pooled if scores.pooled else None,
         )
 
     def _gate(self, scenarios: list[ScenarioSummary]) -> tuple[Gate, str]:

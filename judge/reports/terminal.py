@@ -54,6 +54,9 @@ def report_view(report: Report) -> Group:
     parts += reliability(summary)
     for name, judge in summary.judges.items():
         parts += _judge(name, judge, histogram=not is_suite)
+    if summary.split:
+        listed = f"judge show {report.id} --only split"
+        parts.append(plain(f"\nMembers disagree on {plural(summary.split, 'row')}. To list them: {listed}"))
     if not is_suite:
         parts += _lowest(report)
     parts.append(Text())
@@ -83,6 +86,13 @@ def _judge(name: str, judge: JudgeSummary, histogram: bool) -> Iterator[Renderab
     bar = "" if judge.min_score is None else f"; min_score {judge.min_score:.3g} ({judge.min_score_from})"
     causes = "".join(f", {count:,} unscored ({cause})" for cause, count in judge.unscored.items())
     yield Text.assemble(heading(name), plain(f": {judge.scored:,} scored{causes}{mean}{bar}"))
+    if judge.stages:
+        answered = (f"{stage} {count:,}" for stage, count in sorted(judge.stages.items()))
+        yield plain(f"  Answered by: {', '.join(answered)}.")
+    if judge.mean_spread is not None:
+        yield plain(
+            f"  Its highest and lowest scores for a row are {judge.mean_spread:.2f} apart on average."
+        )
     if judge.scored and histogram:
         tallest = max(judge.histogram)
         rows = [
@@ -100,6 +110,10 @@ def _lowest(report: Report) -> Iterator[RenderableType]:
     results = report.saved.lowest(LOWEST_SHOWN)
     if results:
         yield heading("Lowest rows")
+    yield from rows_view(results)
+
+
+def rows_view(results: Sequence[Result]) -> Iterator[RenderableType]:
     for result in results:
         scores = [f"{verdict.score:.2f}" for verdict in result.verdicts.values() if verdict.score is not None]
         status = plain(result.status, COLOURS[result.status])
@@ -155,7 +169,8 @@ def result_view(result: Result, calls: Sequence[Call]) -> Group:
 def _verdict(name: str, verdict: Verdict) -> Iterator[RenderableType]:
     score = f"no score ({verdict.error})" if verdict.score is None else f"{verdict.score:.3f}"
     raw = f" (raw {verdict.raw_score:.3f})" if verdict.raw_score not in (None, verdict.score) else ""
-    yield heading(f"{name}: {score}{raw}")
+    stage = f", answered by {verdict.stage}" if verdict.stage else ""
+    yield heading(f"{name}: {score}{raw}{stage}")
     yield plain(verdict.reason)
     grades = [
         (criterion, "-" if grade.score is None else f"{grade.score:.2f}", grade.reason)
@@ -164,7 +179,7 @@ def _verdict(name: str, verdict: Verdict) -> Iterator[RenderableType]:
     if grades:
         yield Padding.indent(table("", "", "", rows=grades), 2)
     for number, member in enumerate(verdict.members, 1):
-        yield Padding.indent(Group(*_verdict(f"member {number}", member)), 2)
+        yield Padding.indent(Group(*_verdict(member.judge or f"member {number}", member)), 2)
 
 
 def _call(call: Call) -> Iterator[RenderableType]:

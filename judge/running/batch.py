@@ -13,7 +13,7 @@ from judge.core.sync import blocking
 from judge.files.read import Source, read_table
 from judge.files.write import check_writable
 from judge.judging.base import BaseJudge
-from judge.reports.report import Report
+from judge.reports.report import Only, Report, kind_test
 from judge.running.correction import Correction
 from judge.running.dataset import Dataset, Row
 from judge.running.grade import grade
@@ -30,6 +30,7 @@ async def ascore_dataset(
     *,
     checks: Checks | None = None,
     out: str | Path | None = None,
+    only: Only | None = None,
     min_pass_rate: float | None = None,
     **options: Unpack[ScoreOptions],
 ) -> Report:
@@ -38,10 +39,14 @@ async def ascore_dataset(
     `checks` is what is expected of every row: a YAML file or a dict with a scenario's keys.
     `labels` says how the labelled rows were sampled, and adds a corrected pass rate to the summary.
     `out` is a file to write the rows to, with their results. It implies the default store, so that a job
-    that is cut short carries on, when it is run again, without paying twice.
+    that is cut short carries on, when it is run again, without paying twice. `only` keeps some of
+    the rows in that file, as in `Report.only`.
     """
     options = checked(ScoreOptions, options, min_pass_rate=min_pass_rate)
     check_batch_options(options)
+    kind_test(only)
+    if only and out is None:
+        raise InputError("--only picks the rows that are written to --out. Give --out too.")
     judges = as_judges(judge)
     table = read_table(source, encoding=options.get("encoding", "utf-8"))
     if out is not None:
@@ -53,7 +58,7 @@ async def ascore_dataset(
         dataset, judges, options, min_pass_rate, checks=checks, correct=options, batch=batch
     )
     if out is not None:
-        report.export(out)
+        report.export(out, only)
     return report
 
 
@@ -108,6 +113,8 @@ def validate(dataset: Dataset, judges: Sequence[BaseJudge], checks: Checks | Non
     """Reads every row, so that a bad one stops the job before it starts. Returns notes on the rest."""
     if checks is not None:
         dataset.checks = RowChecks(checks, dataset.columns, dataset.name)
+    for judge in judges:
+        dataset.carry(judge.columns)
     needs = {field: judge.name for judge in judges for field in judge.needs}
     lacking = Counter[str]()
     has_checks, completed = False, 0

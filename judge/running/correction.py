@@ -126,6 +126,8 @@ class Correction:
             self._design = "calibration"
 
     def _misfit(self, calibration: Calibration) -> str | None:
+        if calibration.band:
+            return "the calibration's error rates are of all rows, and the judge abstains on some"
         bars = {self._judges[0].bar(self._options.get("min_score"))[0]}
 
         def keys() -> Iterator[str]:

@@ -1,12 +1,15 @@
 """A file of rows, checked whole before any call is paid for."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from judge.core.case import Case
+from judge.core.errors import InputError, suggest
 from judge.core.run import Run
+from judge.files.cells import cell
+from judge.files.fields import folded
 from judge.files.layout import Survey
 from judge.files.read import Record, Table
 from judge.running.options import RowOptions
@@ -30,6 +33,7 @@ class Dataset:
         self.name = table.name
         self.store = store
         self.checks: RowChecks | None = None
+        self._carried: dict[str, str] = {}
         self._total = 0
         survey = Survey(table.name)
         self.sheet, self.digest = spool(store, self._surveyed(table, survey))
@@ -61,7 +65,31 @@ class Dataset:
     def __iter__(self) -> Iterator[Row]:
         for record in self.records():
             case, run = self.layout.read(record)
+            if self._carried:
+                data = {name: cell(record.values, column) for name, column in self._carried.items()}
+                run = run.model_copy(update={"data": data})
             yield Row(record, self.checks.applied(case, record) if self.checks else case, run)
+
+    def column(self, wanted: str, flag: str) -> str:
+        """A column or a dotted path, spelt as the file spells it."""
+        fits = [column for column in self.columns if folded(column) == folded(wanted)]
+        if wanted not in self.columns and len(fits) == 1:
+            return fits[0]
+        if wanted in self.columns or any(cell(row.values, wanted) is not None for row in self.records()):
+            return wanted
+        raise InputError(
+            f"{flag}: {self.name} has no column {wanted!r}. {suggest(wanted, self.columns[:50])}"
+        )
+
+    def carry(self, readers: Mapping[str, Callable[[Any], object]]) -> None:
+        """Puts these columns in each `Run.data`, once their readers have accepted every cell."""
+        for name, read in readers.items():
+            self._carried[name] = column = self.column(name, "Recorded scores")
+            for record in self.records():
+                try:
+                    read(cell(record.values, column))
+                except InputError as error:
+                    raise InputError(f"{self.name}, {record.place}, column {column!r}: {error}") from None
 
     @property
     def whole(self) -> bool:

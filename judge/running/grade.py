@@ -28,7 +28,7 @@ async def grade(
     failures = [f"{mark}: {finding.message}" for mark, findings in found.items() for finding in findings]
     marks = {mark: _holds(findings) for mark, findings in found.items()}
     outcomes = list(marks.values())
-    verdicts = {}
+    verdicts, split = {}, False
     if not run.completed:
         failures.insert(0, f"the run did not complete: {run.error or run.status}")
     elif not judges and not marks:
@@ -39,6 +39,7 @@ async def grade(
             verdicts[judge.name] = verdict = await judge.verdict(case, run, job)
             bar = judge.bar(min_score)[0] if case.min_score is None else case.min_score
             outcomes.append(passes := verdict.passes(bar))
+            split = split or (bool(verdict.members) and verdict.split(bar))
             if not passes:
                 failures.append(f"{judge.name}: {_shortfall(verdict, bar)}")
     return Result(
@@ -49,6 +50,7 @@ async def grade(
         forbidden=[finding.message for finding in findings if finding.forbidden and finding.certain],
         unverified=[finding.message for finding in findings if finding.forbidden and not finding.certain],
         verdicts=verdicts,
+        split=split,
         case=case,
         wording=wording,
         repeat=repeat,

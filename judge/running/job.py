@@ -12,6 +12,7 @@ from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.ray_engine import RayEngine, concurrency_on_ray
 from judge.dispatch.spend import require_price
 from judge.judging.base import BaseJudge
+from judge.judging.function import as_judge
 from judge.reports.about import About, JudgeInfo, current_commit
 from judge.reports.progress import watching
 from judge.reports.report import Report
@@ -23,7 +24,7 @@ from judge.store.database import Store
 from judge.store.results import SavedReport
 
 T = TypeVar("T")
-Judges = BaseJudge | Sequence[BaseJudge] | None
+Judges = BaseJudge | Callable[..., Any] | Sequence[BaseJudge | Callable[..., Any]] | None
 DEFAULT_CONCURRENCY = 16
 
 
@@ -37,9 +38,7 @@ def as_judges(given: Judges) -> list[BaseJudge]:
     """Each under a name of its own, since verdicts and columns go by name."""
     listed = [] if given is None else given if isinstance(given, list | tuple) else [given]
     judges, seen = [], Counter[str]()
-    for judge in listed:
-        if not isinstance(judge, BaseJudge):
-            raise InputError(f"judge must be a Judge or a list of them, not {judge!r}. Use Judge(rubric).")
+    for judge in map(as_judge, listed):
         seen[judge.name] += 1
         if seen[judge.name] > 1:
             judge = copy(judge)

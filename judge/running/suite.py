@@ -14,6 +14,7 @@ from judge.core.rubric import RubricLike
 from judge.core.spec import OneOrMany, Share, Spec, read_yaml, validated
 from judge.core.sync import blocking
 from judge.judging.base import BaseJudge
+from judge.judging.function import as_judge
 from judge.judging.spec import JudgeSpec
 from judge.reports.report import Report
 from judge.running.options import JobOptions
@@ -23,7 +24,7 @@ MAX_REPEATS = 100_000
 
 
 def _or_built(value: Any, as_spec: Any) -> Any:
-    return value if isinstance(value, BaseJudge) else as_spec(value)
+    return as_judge(value) if isinstance(value, BaseJudge) or callable(value) else as_spec(value)
 
 
 class Suite(Spec):

@@ -1,0 +1,77 @@
+"""Fits a calibration together with the band of scores on which the judge abstains."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from judge.calibration.aim import Aim
+from judge.calibration.fit import CannotFit, Fit
+from judge.calibration.sample import Sample
+from judge.core.calibration import DIGITS, Band
+from judge.stats import band
+from judge.stats.bootstrap import Array
+
+FIT_SHARE = 1 / 3
+"""Of the groups. A map has a few numbers to learn, and the test of a bound needs all the rows it can get."""
+
+
+def certainties(scores: Array) -> Array:
+    return np.asarray(np.maximum(scores, 1 - scores).round(DIGITS))
+
+
+def cut_for(sure: Array, send_on: float) -> float | None:
+    """The highest certainty that at most that share of the rows fall short of. None if all of them may."""
+    index = int(send_on * len(sure) + 1e-9)
+    return None if index >= len(sure) else max(float(np.sort(sure)[index]), 0.5)
+
+
+def fit_with_band(sample: Sample, aim: Aim, fit: Callable[[Sample], Fit], seed: int = 0) -> Fit:
+    if aim.max_error is not None:
+        return _bounded(sample, aim.max_error, aim.confidence, fit, seed)
+    fitted = fit(sample)
+    if aim.send_on is None:
+        return fitted
+    sure = certainties(fitted.scores)
+    cut = cut_for(sure, aim.send_on)
+    return replace(fitted, band=Band(min_certainty=cut, answered=_share(sure, cut)))
+
+
+def _bounded(
+    sample: Sample, max_error: float, confidence: float, fit: Callable[[Sample], Fit], seed: int
+) -> Fit:
+    """The map is never fitted again on all the rows: the bound is of the very map that was tested."""
+    random = np.random.default_rng(seed % 2**32)
+    groups = random.permutation(np.unique(sample.groups))
+    seen = np.isin(sample.groups, groups[: round(len(groups) * FIT_SHARE)])
+    try:
+        fitted = fit(sample.take(seen))
+    except CannotFit as error:
+        raise CannotFit(f"a bound leaves a third of the groups to fit on, and there {error}") from None
+    scores = fitted.curve.scores(sample)
+    verdicts = sample.passes(scores, fitted.threshold)
+    scores[seen], verdicts[seen] = fitted.scores, fitted.verdicts
+    sure, wrong = certainties(scores), verdicts != sample.labels
+
+    # Rows of one group err together, so one of each stands for it.
+    others = random.permutation(np.flatnonzero(~seen))
+    tested = others[np.unique(sample.groups[others], return_index=True)[1]]
+    start = band.best_start(sure[seen], wrong[seen], len(tested), max_error, 1 - confidence, seed)
+    errors = band.totals(sure[tested], wrong[tested])[start:]
+    answered = band.totals(sure[tested], np.ones(len(tested)))[start:]
+    passed = band.steps_passed(errors, answered, max_error, 1 - confidence)
+    last = max(passed - 1, 0)
+    cut = float(band.GRID[start + last]) if passed else None
+    found = Band(
+        min_certainty=cut,
+        answered=_share(sure, cut),
+        max_error=max_error,
+        confidence=round(confidence, DIGITS),
+        tested=int(answered[last]),
+        wrong=int(errors[last]),
+    )
+    return replace(fitted, scores=scores, verdicts=verdicts, band=found)
+
+
+def _share(sure: Array, cut: float | None) -> float:
+    return 0.0 if cut is None else round(float((sure >= cut).mean()), 4)
