@@ -7,6 +7,7 @@ import socket
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, asynccontextmanager, contextmanager
+from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
@@ -14,6 +15,8 @@ import ray
 
 from judge.core.errors import FatalError
 from judge.models.secrets import scrubbed
+
+Node = dict[str, Any]
 
 CONNECT_SECONDS = 5
 # For the processes that Ray starts. Despite its name, the first keeps them on loopback on Linux too.
@@ -33,6 +36,11 @@ async def joined(address: str | None) -> AsyncIterator[None]:
         yield
     finally:
         await asyncio.shield(asyncio.wrap_future(_thread.submit(_leave, job)))
+
+
+async def nodes() -> list[Node]:
+    """Asked on Ray's own thread, so that a question which is given up cannot overlap the shutdown."""
+    return await asyncio.wrap_future(_thread.submit(ray.nodes))
 
 
 @contextmanager

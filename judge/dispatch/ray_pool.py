@@ -15,20 +15,19 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from judge.core.errors import FatalError
-from judge.dispatch.ray_cluster import joined
+from judge.dispatch.ray_cluster import Node, joined, nodes
 from judge.dispatch.ray_worker import NodeWorker, recipe_of, reply_from
 from judge.models.seam import CallFailed, Model, Reply, Request
 from judge.models.secrets import scrubbed
 
 DISTRIBUTION = "calibrated-judge"
 GROUP_SIZE = 32
+GATHER_SECONDS = 0.02
 LOOK_SECONDS = 1.0
 START_SECONDS = 120.0
 MAX_STARTS = 3
 """On one node, in a row, with no request carried out."""
 MAX_CALLS = 10_000
-
-Node = dict[str, Any]
 
 
 @asynccontextmanager
@@ -98,7 +97,7 @@ class Pool:
             self._stop(f"The Ray cluster does not answer: {scrubbed(str(error), ())}")
 
     async def _look(self) -> None:
-        for node in await asyncio.to_thread(ray.nodes):
+        for node in await nodes():
             name = node["NodeID"]
             usable = node["Alive"] and node["Resources"].get("CPU") and self._starts[name] < MAX_STARTS
             if usable and name not in self._keepers:
@@ -136,7 +135,7 @@ class Pool:
                 self.workers.remove(worker)
                 if worker.answered:
                     del self._starts[name]
-            if actor:
+            if actor and ray.is_initialized():  # Or the call would start a Ray.
                 ray.kill(actor)
             self._starting.discard(name)
             del self._keepers[name]
@@ -156,7 +155,7 @@ async def _check_version(place: dict[str, Any]) -> None:
 
 
 class _Remote:
-    """Requests made in one turn of the loop go as one call, and are answered together."""
+    """Requests made at about the same time go as one call, and are answered together."""
 
     def __init__(self, actor: Any, group_size: int) -> None:
         self._actor = actor
@@ -191,6 +190,8 @@ class _Remote:
             self._group = {}
 
     async def _carry_out(self, group: dict[asyncio.Future[dict[str, Any]], str]) -> None:
+        if self._group_size > 1:
+            await asyncio.sleep(GATHER_SECONDS)
         self._close(group)
         pending = self._actor.carry_out.remote(list(group.values()))
         try:
