@@ -125,14 +125,22 @@ def test_a_model_that_rejects_them_is_still_a_judge(provider):
     assert (verdict.score, verdict.method) == (1, "parsed")
 
 
-@pytest.mark.parametrize(
-    "rubric", [Rubric("Is the answer right?"), Rubric(criteria=[RIGHT])], ids=["plain", "yes"]
-)
-def test_a_real_server_gives_a_score_between_the_grades(ollama, rubric):
+def on_ollama(ollama, rubric):
     settings = {"temperature": 0, "max_tokens": 300}
     judge = Judge(
         rubric, f"openai/{ollama.model}", api_base=ollama.url, logprobs=True, settings=settings, timeout=600
     )
-    verdict = judge.score(input="What is 2+2?", output="4")
+    return judge.score(input="What is 2+2?", output="4")
+
+
+def test_a_real_server_gives_a_score_between_the_grades(ollama):
+    verdict = on_ollama(ollama, "Is the answer right?")
     assert (verdict.method, verdict.mass >= 0.5) == ("logprobs", True), verdict
     assert verdict.score not in FIVE.scale.values()
+
+
+def test_a_real_servers_token_is_found_for_a_criterion(ollama):
+    # Its probabilities are from before the schema is enforced, and this small model would sooner say "4".
+    verdict = on_ollama(ollama, Rubric(criteria=[RIGHT]))
+    assert verdict.criteria["right"].mass > 0, verdict
+    assert verdict.method == ("logprobs" if verdict.mass >= 0.5 else "parsed")

@@ -30,6 +30,7 @@ from judge import (
     probe,
     score_dataset,
 )
+from judge.dispatch import retries
 from judge.running.schema import suite_schema
 
 SAMPLE = Path(__file__).parent / "samples" / "judge-v1.yaml"
@@ -88,6 +89,14 @@ def test_it_gets_the_fields_that_it_names_and_needs_those_with_no_default():
         FunctionJudge(lambda **row: (1, sorted(row))).score(input="i", output="o").reason
         == "['input', 'output']"
     )
+
+
+def test_a_function_that_hangs_is_given_up(monkeypatch):
+    async def hangs(output):
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(retries, "FIRST_WAIT_SECONDS", 0)
+    assert FunctionJudge(hangs, timeout=0.01).score(output="x").error == "timeout"
 
 
 def test_sync_functions_do_not_block_each_other():

@@ -18,7 +18,7 @@ from judge.core.errors import InputError
 from judge.core.evidence import Evidence
 from judge.core.verdict import Verdict
 from judge.judging.base import DEFAULT_MIN_SCORE
-from judge.judging.cascade import Cascade
+from judge.judging.cascade import NO_BAND, Cascade
 from judge.judging.pooling import aligned, aligned_ends
 from judge.stats.bootstrap import Array
 
@@ -108,11 +108,12 @@ def with_trade(
     lines = []
     update: dict[str, object] = {"trade_stage": label}
     if aim.wants_band:
+        notes = dict.fromkeys([*report.notes, *stage.report.notes])
         update |= {
             **{name: getattr(stage.report, name) for name in ("calibration", "steps", "why_not_fitted")},
             "calibrated": Measured.undefined("no calibration was fitted"),
             "slices": [it.model_copy(update={"calibrated": None}) for it in report.slices],
-            "notes": list(dict.fromkeys([*report.notes, *stage.report.notes])),
+            "notes": [note for note in notes if note != NO_BAND.format(stage=label)],
         }
     if fitted is None:
         lines.append(f"No band can be fitted for the stage {label}: {stage.report.why_not_fitted}.")

@@ -12,6 +12,8 @@ from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.composite import Composite, Members
 from judge.judging.pooling import aligned_ends, totals
 
+NO_BAND = "The stage {stage} has no band, so it passes on only the rows that it cannot score."
+
 
 class Cascade(Composite):
     """Asks each stage in turn until one gives a score. A stage that abstains or fails passes the row on.
@@ -39,7 +41,7 @@ class Cascade(Composite):
         super()._seat(members)
         self.needs = [need for need in self.needs if all(need in stage.needs for stage in members)]
         self.notes = [*self.notes] + [
-            f"The stage {label} has no band, so it passes on only the rows that it cannot score."
+            NO_BAND.format(stage=label)
             for label, stage in zip(self.labels, members[:-1], strict=False)
             if not _has_band(stage) and self.min_certainty is None
         ]
