@@ -201,7 +201,7 @@ def test_a_new_calibration_is_warned_of():
     labelled = [{"output": str(n / 80), "label": n > 50} for n in range(80)]
     fitted = echo_judge(calibration=calibrate(echo_judge(), labelled).calibration, min_score=0.7)
     (warning,) = compare(rows_report({"a": 1}), rows_report({"a": 1}, fitted)).warnings
-    assert warning.startswith("The judge's calibration changed. Before: none.")
+    assert warning.startswith("The judge's calibration changed: that of rubric was added.")
 
 
 def test_tools_are_diffed_whatever_their_order_and_a_new_forbidden_action_is_named():

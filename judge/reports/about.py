@@ -14,6 +14,8 @@ class JudgeInfo(BaseModel, frozen=True, defer_build=True):
     model: str
     fingerprint: str
     rubric: Rubric | None
+    calibration: str | None = None
+    """A digest of the one that was applied."""
     min_score: float
     min_score_from: str
     """`judge`, `call`, `calibration` or `default`. A case's own `min_score` comes before any of them."""
@@ -27,6 +29,8 @@ class About(BaseModel, frozen=True, defer_build=True):
     source: str
     planned: int
     """How many results the job set out to get."""
+    whole: bool = True
+    """False for a trial on some of the rows or scenarios, whose spend still counts towards the job's cap."""
     judges: list[JudgeInfo] = []
     min_pass_rate: float | None = None
     gate_on: Literal["raw", "corrected"] = "raw"

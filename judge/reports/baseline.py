@@ -1,6 +1,5 @@
 """Which earlier report to compare with."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -11,11 +10,6 @@ from judge.store.database import Store
 from judge.store.results import SavedReport
 
 LAST_GOOD = "last-good"
-
-
-def is_partial(about: About) -> bool:
-    """Whether --tags, -k, --limit or --sample left some out. Such a job says so in a note."""
-    return any(re.fullmatch(r"Only .* of [\d,]+ (rows|scenarios)\.", note) for note in about.notes)
 
 
 def last_good(
@@ -33,7 +27,7 @@ def last_good(
         shared = about.scenarios.keys() & scenarios
         same = about.source == source and bool(shared or not (scenarios or about.scenarios))
         if same and about != unless and report.finished and report.gate == "passed":
-            if not is_partial(about) or 0 < len(shared) == len(scenarios):
+            if about.whole or 0 < len(shared) == len(scenarios):
                 return report
             resort = report if resort is None else resort
     return resort

@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from judge.core.digest import digest
 from judge.core.errors import GateError, InputError
+from judge.core.page import HasPage
 from judge.core.result import Result
-from judge.reports.baseline import is_partial, load_baseline
+from judge.reports.baseline import load_baseline
 from judge.reports.differences import changed_terms, instructions_diff, tools_diff
 from judge.reports.report import Report
 from judge.reports.scenarios import ScenarioSummary
@@ -96,7 +97,7 @@ class Version(BaseModel, frozen=True, defer_build=True):
     agent: str | None
 
 
-class Comparison(BaseModel, frozen=True, defer_build=True):
+class Comparison(HasPage, BaseModel, frozen=True, defer_build=True):
     """Each scenario or row of either report is in exactly one of the lists."""
 
     noun: Literal["scenario", "row"]
@@ -171,7 +172,7 @@ def compare(
     order: tuple[Finding, ...] = ("regressed", "inconclusive", "improved")
     finding: Finding = next((it for it in order if it in findings), "not distinguishable")
 
-    absent: Kind = "not_run" if is_partial(new.about) else "removed"
+    absent: Kind = "removed" if new.about.whole else "not_run"
     lists: dict[Kind, list[Change]] = {kind: [] for kind in KINDS}
     for name in after | before:
         change = Change(name=name, old=before.get(name), new=after.get(name), test=tests.get(name))
@@ -182,7 +183,7 @@ def compare(
     warnings = [*changed_terms(old.about, new.about), *_changed_items(shared, old_terms, new_terms, noun)]
     for side, report in (("old", old), ("new", new)):
         warnings += [f"The job of the {side} report did not finish."] * (not report.finished)
-    if lists["new"] and is_partial(old.about):
+    if lists["new"] and not old.about.whole:
         warnings.append(f"The old report left some {noun}s out, so the new ones may not be new.")
     if worse := [name for name in shared if after[name].forbidden and not before[name].forbidden]:
         warnings.append(f"Something forbidden happens that did not before: {_named(worse)}.")

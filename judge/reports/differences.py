@@ -48,9 +48,6 @@ def changed_terms(old: About, new: About) -> Iterator[str]:
             yield from _changed_judge(was[name], now[name])
         else:
             yield f"The judge {name} was {'added' if name in now else 'removed'}."
-    before, after = _calibrations(old), _calibrations(new)
-    if before != after:
-        yield f"The judge's calibration changed. Before: {before or 'none.'} Now: {after or 'none.'}"
     for key in ("instructions", "tools"):
         if (getattr(old, key) is None) != (getattr(new, key) is None):
             yield f"The agent's {key} are known for only one of the two, so there is no diff of them."
@@ -61,10 +58,8 @@ def _changed_judge(old: JudgeInfo, new: JudgeInfo) -> Iterator[str]:
         causes = ["its rubric"] * (old.rubric != new.rubric)
         causes += [f"its model, from {old.model} to {new.model}"] * (old.model != new.model)
         yield f"The judge {new.name} changed: {' and '.join(causes) or 'its prompt or settings'}."
+    if old.calibration != new.calibration:
+        how = "refitted" if old.calibration and new.calibration else "added" if new.calibration else "removed"
+        yield f"The judge's calibration changed: that of {new.name} was {how}."
     if old.min_score != new.min_score:
         yield f"The bar changed: min_score of {new.name} was {old.min_score:g} and is {new.min_score:g}."
-
-
-def _calibrations(about: About) -> str:
-    """A calibrated judge leaves a note of its labels, agreement and threshold."""
-    return " ".join(sorted(note for note in about.notes if " is calibrated on " in note))

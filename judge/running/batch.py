@@ -83,6 +83,7 @@ async def grade_dataset(
         kind="score",
         source=dataset.name,
         planned=len(dataset),
+        whole=dataset.whole,
         columns=dataset.columns,
         layout=dataset.layout.describe(),
         min_pass_rate=min_pass_rate,
@@ -104,7 +105,6 @@ async def grade_dataset(
         concurrency=concurrency_for(judges, options),
         progress=options.get("progress", False) and not batch,
         sheet=dataset.sheet,
-        whole=dataset.whole,
         correction=correction,
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from copy import copy
 from typing import Any, NamedTuple, TypeVar, cast
 
+from judge.core.digest import digest
 from judge.core.errors import InputError
 from judge.core.result import Result
 from judge.dispatch.dispatcher import Dispatcher
@@ -90,6 +91,7 @@ def describe(judges: Sequence[BaseJudge], options: JobOptions, **about: Any) -> 
                 model=", ".join(dict.fromkeys(model.name for model in judge.models)),
                 fingerprint=judge.fingerprint,
                 rubric=judge.rubric,
+                calibration=judge.calibration and digest(judge.calibration.model_dump(mode="json"), 16),
                 min_score=min_score,
                 min_score_from=source,
             )
@@ -130,10 +132,8 @@ async def run_job(
     concurrency: int,
     progress: bool,
     sheet: int | None = None,
-    whole: bool = True,
     correction: Correction | None = None,
 ) -> Report:
-    """`whole` is False for a trial on some of the rows, whose spend still counts towards the job's cap."""
     store = dispatcher.store
     saved = SavedReport.create(store, about.name, about.model_dump_json(), sheet)
     tally = Tally(about)
@@ -152,7 +152,7 @@ async def run_job(
     summary = tally.summary(
         saved.clusters(), spent_usd=dispatcher.account.spent_usd, reused=dispatcher.reused
     )
-    if whole and not tally.worth_resuming:
+    if about.whole and not tally.worth_resuming:
         dispatcher.account.close()
     saved.finish(summary.model_dump_json())
     return Report(saved)

@@ -54,6 +54,7 @@ async def run_scenarios(
         agent=name_of(agent),
         instructions=instructions,
         tools=tools,
+        whole=not suite.notes,
         notes=suite.notes,
     )
     dispatcher = open_dispatcher(Store(options.get("store")), judges, options, None)
