@@ -6,7 +6,20 @@ from typing import Any
 
 import click
 
-from judge.cli import authoring, calibrate, compare, datasets, lookup, pairwise, probe, prune, run, score
+from judge.cli import (
+    authoring,
+    calibrate,
+    compare,
+    datasets,
+    lookup,
+    pairwise,
+    probe,
+    prune,
+    review,
+    run,
+    score,
+    tune,
+)
 from judge.core.errors import JudgeError
 
 
@@ -59,6 +72,8 @@ for _command in (
     compare.compare,
     calibrate.calibrate,
     probe.probe,
+    tune.tune,
+    review.review,
     pairwise.pairwise,
     lookup.reports,
     lookup.show,

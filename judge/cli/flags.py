@@ -42,7 +42,7 @@ def _bars(context: click.Context, flag: click.Parameter, given: tuple[str, ...])
     return {name: SHARE(bar, flag, context) for name, _, bar in (it.rpartition("=") for it in given)}
 
 
-def _price(_: click.Context, __: click.Parameter, given: str | None) -> "Price | None":
+def read_price(_: click.Context, __: click.Parameter, given: str | None) -> "Price | None":
     if given is None:
         return None
     from judge.models.seam import Price
@@ -82,7 +82,7 @@ connection = together(
     ),
     option("--set", "settings", multiple=True, callback=_pairs, metavar="KEY=VALUE", help="A model setting."),
     option("--timeout", type=POSITIVE, metavar="SECONDS", help="For one attempt.  [default: 120]"),
-    option("--price", callback=_price, metavar="IN,OUT[,CACHED]", help="Dollars per million tokens."),
+    option("--price", callback=read_price, metavar="IN,OUT[,CACHED]", help="Dollars per million tokens."),
     option("--max-call-cost", type=POSITIVE, metavar="USD", help="A cap on one verdict."),
 )
 calibration = option(

@@ -22,7 +22,7 @@ async def evolve(
     bench: Bench, job: Metered, writer: Writer, rounds: int, on_progress: OnProgress | None
 ) -> None:
     """Each rewrite that does better on the rows of its round becomes a version."""
-    import gepa
+    from gepa.api import optimize
 
     best = bench.best()
     marked, train = bench.marked(best.rubric), bench.rows.train
@@ -36,7 +36,7 @@ async def evolve(
     adapter = _Adapter(bench, job, writer, best.rubric, best.number, on_progress)
     try:
         await asyncio.to_thread(
-            gepa.optimize,
+            optimize,
             seed_candidate={_PART: editable(best.rubric)},
             trainset=mistakes + right,
             valset=bench.rows.validation,
@@ -77,7 +77,7 @@ class _Adapter:
         """gepa swallows what a writer raises, so it is kept here and raised when gepa has stopped."""
 
     def evaluate(self, batch: list[Labelled], candidate: dict[str, str], capture_traces: bool = False) -> Any:
-        from gepa import EvaluationBatch
+        from gepa.core.adapter import EvaluationBatch
 
         scores = self._on_loop(self._scores(batch, candidate[_PART])) or [0.0] * len(batch)
         return EvaluationBatch(outputs=scores, scores=scores, trajectories=batch if capture_traces else None)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from judge.core.calibration import Calibration
 from judge.core.errors import InputError
+from judge.core.page import HasPage
 from judge.core.rubric import ProbeName, Rubric
 from judge.files.atomic import atomic
 from judge.files.write import check_destination
@@ -150,7 +151,7 @@ class ProbeChange(BaseModel, frozen=True, defer_build=True):
     winner: int
 
 
-class TuningReport(Printed, frozen=True):
+class TuningReport(HasPage, Printed, frozen=True):
     format: Literal[1] = 1
     headline: str
     finding: Finding

@@ -7,6 +7,7 @@ from judge.calibration.labelled import MIN_GROUPS
 from judge.core.calibration import row_key
 from judge.core.case import Case
 from judge.core.digest import digest
+from judge.core.errors import InputError
 from judge.core.evidence import Evidence, as_text
 from judge.core.run import Run
 from judge.files.cells import blank, encodable
@@ -49,6 +50,8 @@ class SplitRows:
         dataset = Dataset(table, Store(), options | {"map": mapped})
         wanted = _NOTE_COLUMNS if noted is None else [folded(noted)]
         notes = next((column for column in dataset.columns if folded(column) in wanted), "")
+        if noted and not notes:
+            raise InputError(f"--map note: {dataset.name} has no column {noted!r}.")
         self.name, self.path, self.notes = dataset.name, table.path, dataset.notes
 
         found: dict[int, tuple[str, str]] = {}

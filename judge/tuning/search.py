@@ -1,6 +1,7 @@
 """Tries rubrics until there are none left, or no room under the limits."""
 
 from collections.abc import Sequence
+from math import ceil
 from statistics import fmean
 
 from judge.core.errors import InputError
@@ -17,6 +18,7 @@ from judge.tuning.writer import Writer
 
 # The winner's prompt may be longer than the start's, and a call reserves more than it comes to cost.
 FINISH_COST_MARGIN = 2
+FINISH_CALL_MARGIN = 1.25  # for retries
 
 
 async def search(
@@ -78,7 +80,7 @@ def _history(bench: Bench, number: int) -> list[str]:
 def _leave_room_to_finish(bench: Bench, job: Metered) -> None:
     verdicts = 2 * len({row.key for row in bench.rows.test})
     if job.max_calls is not None:
-        job.max_calls -= verdicts * len(bench.judge.models)
+        job.max_calls -= ceil(FINISH_CALL_MARGIN * verdicts * len(bench.judge.models))
     if job.account.cap is not None:
         each = fmean(verdict.cost_usd or 0 for verdict in bench.verdicts(bench.start).values())
         job.account.cap = max(job.account.cap - FINISH_COST_MARGIN * verdicts * each, 0)

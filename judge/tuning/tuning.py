@@ -63,6 +63,12 @@ class Tuning:
         saved = self._bench.saved.last_result()
         return None if saved is None else TuningReport.model_validate_json(saved)
 
+    @property
+    def known_disagreements(self) -> list[JudgedRow]:
+        """Like `disagreements`, among the rows that are judged already. It calls no model."""
+        marked = self._bench.marked(self._bench.version(self._bench.saved.current).rubric)
+        return list(map(marked.show, marked.mistakes(self._bench.rows.train)))
+
     def restore(self, number: int) -> Version:
         self._bench.saved.current = self._bench.version(number).number
         return self.current

@@ -1,0 +1,3 @@
+name: plain
+needs: [reference]
+text: Is the answer correct?

@@ -1,0 +1,179 @@
+"""`judge tune`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from judge.cli import flags, output
+
+if TYPE_CHECKING:
+    from judge.models.seam import Model
+    from judge.tuning.results import Printed
+    from judge.tuning.tuning import Tuning
+
+option = click.option
+DISAGREEMENTS_SHOWN = 20
+_STEPS = ("try", "versions", "disagreements", "restore", "finish", "report")
+# The step that each flag belongs to. None is the search.
+_ONLY_WITH: dict[str, tuple[str | None, ...]] = {
+    **dict.fromkeys(("candidate", "writer", "draft"), (None,)),
+    **dict.fromkeys(("version", "unseen_only"), (None, "finish")),
+    "save": (None, "finish", "restore", "report"),
+}
+
+
+@click.command()
+@click.argument("file")
+@flags.rubric
+@option(
+    "--save", metavar="FILE.yaml", help="Finish, and write the rubric here with its calibration beside it."
+)
+@option("--candidate", multiple=True, metavar="NAME|FILE", help="A rubric for the search to try; repeat it.")
+@option("--writer", metavar="MODEL", help="A model that rewrites the rubric from the disagreements.")
+@option("--writer-api-base", metavar="URL", help="The writer's server.  [default: --api-base]")
+@option("--writer-price", callback=flags.read_price, metavar="IN,OUT", help="The writer's --price.")
+@option("--draft", is_flag=True, help="The writer first turns the starting sentence into criteria.")
+@option("--rounds", type=click.IntRange(min=0), default=10, show_default=True, help="Of rewriting.")
+@option("--max-calls", type=click.IntRange(min=0), metavar="N", help="A hard limit on this command's calls.")
+@option("--try", metavar="NAME|FILE", help="Try one rubric, with --note, and see what it fixed and broke.")
+@option("--versions", is_flag=True, help="List the versions.")
+@option("--disagreements", is_flag=True, help="List the train rows that the current version gets wrong.")
+@option(
+    "--restore", type=int, metavar="N", help="Make a version the current one; --save writes it, untested."
+)
+@option("--finish", is_flag=True, help="Compare the winner with the start on the test rows, with no search.")
+@option("--report", is_flag=True, help="Show what the last finish found, with no new look.")
+@option("--version", type=int, metavar="N", help="Finish with this one.  [default: the best on validation]")
+@option("--unseen-only", is_flag=True, help="Leave out the test rows that were shown or used before.")
+@option("--probe-rows", default=20, show_default=True, metavar="N", help="How many to probe the winner on.")
+@flags.one_model
+@flags.calibration
+@flags.connection
+@flags.labels
+@flags.rows
+@flags.job
+@flags.as_json
+def tune(file: str, as_json: bool, **given: Any) -> None:
+    """Improve a rubric against labels, and prove the gain.
+
+    FILE has a `label` column, and may have the labellers' reasons in `note`. --rubric is always the starting
+    rubric: with it, the model and the file's name (or --name), each command picks up the same work.
+
+    \b
+    Search, then finish:
+      judge tune rows.csv --rubric start.yaml --candidate other.yaml --save tuned.yaml
+    Or step by step:
+      judge tune rows.csv --rubric start.yaml --disagreements
+      judge tune rows.csv --rubric start.yaml --try edited.yaml --note "fail evasions"
+      judge tune rows.csv --rubric start.yaml --finish --save tuned.yaml
+    """
+    from judge.core.errors import InputError
+    from judge.core.rubric import Rubric
+    from judge.reports.progress import say
+    from judge.tuning.results import destinations, save_rubric
+    from judge.tuning.tuning import Tuning
+
+    step, save = _step(given), given["save"]
+    # The embedded judge has no server, so an address can only be the writer's.
+    embedded = given["writer"] and (given["model"] or "").partition(":")[0] == "local"
+    judges = flags.judges({**given, "api_base": None} if embedded else given)
+    if len(judges) != 1:
+        raise click.UsageError("Give the one rubric to start from, with --rubric or --rubric-text.")
+    if save:
+        destinations(save, Path(file).expanduser())
+    candidates, writer = list(map(Rubric.load, given["candidate"])), _writer(given)
+    own = {name: given[name] for name in ("scale", "pass_grade", "max_calls")}
+    options: Any = {**flags.row_options(given), **flags.job_options(given), **own}
+    tuning = Tuning(judges[0], file, **options)
+
+    if step == "try":
+        _print(tuning.try_rubric(Rubric.load(given["try"]), given["note"] or given["try"]), as_json)
+    elif step == "versions":
+        _print_versions(tuning, as_json)
+    elif step == "disagreements":
+        _print_disagreements(tuning, as_json)
+    elif step == "restore":
+        _print(version := tuning.restore(given["restore"]), as_json)
+        if save:
+            save_rubric(version.rubric, Path(save).expanduser(), [f"untested: Version {version.number}."])
+            say(f"Wrote {save}.")
+    elif step == "report":
+        if (report := tuning.report) is None:
+            raise InputError("This tuning has not been finished. Finish it with --finish.")
+        _print(report, as_json)
+        if save:
+            say(f"Wrote {' and '.join(map(str, report.save(save)))}.")
+    else:
+        wrote = None
+        if step is None:
+            search = tuning.search(candidates, writer=writer, draft=given["draft"], rounds=given["rounds"])
+            wrote = search.writer
+        if step or save:
+            choices = {name: given[name] for name in ("version", "unseen_only", "probe_rows")}
+            _print(tuning.finish(save, **choices), as_json)
+        else:
+            _print(search, as_json)
+            say("The test rows are still unseen. To prove the gain, add --finish --save FILE.yaml.")
+        sys.exit(3 if wrote and wrote.failed and not wrote.proposed else 0)
+
+
+def _step(given: flags.Flags) -> str | None:
+    named = {name for name, value in given.items() if value is not False and value not in (None, ())}
+    steps = [name for name in _STEPS if name in named]
+    if len(steps) > 1:
+        raise click.UsageError(f"Give --{steps[0]} and --{steps[1]} in separate commands.")
+    step = next(iter(steps), None)
+    for name, allowed in _ONLY_WITH.items():
+        if name in named and step not in allowed:
+            raise click.UsageError(f"--{name.replace('_', '-')} does not go with --{step}.")
+    return step
+
+
+def _writer(given: flags.Flags) -> "Model | None":
+    from judge.models.choose import choose_model
+
+    if not given["writer"]:
+        return None
+    return choose_model(
+        given["writer"],
+        api_base=given["writer_api_base"] or given["api_base"],
+        price=given["writer_price"] or (given["price"] if given["writer"] == given["model"] else None),
+        timeout=given["timeout"],
+        via=given["via"],
+    )
+
+
+def _print(result: "Printed", as_json: bool) -> None:
+    from judge.tuning.views import view
+
+    if as_json:
+        output.print_json(result.model_dump(mode="json"))
+    else:
+        output.print_view(view(result))
+
+
+def _print_versions(tuning: "Tuning", as_json: bool) -> None:
+    from judge.tuning.views import versions_view
+
+    current = tuning.current.number
+    if as_json:
+        output.print_json(
+            {"current": current, "versions": [it.model_dump(mode="json") for it in tuning.versions]}
+        )
+    else:
+        output.print_view(versions_view(tuning.versions, current))
+
+
+def _print_disagreements(tuning: "Tuning", as_json: bool) -> None:
+    from judge.reports.widgets import plain
+    from judge.tuning.views import view
+
+    rows, number = tuning.disagreements(), tuning.current.number
+    if as_json:
+        output.print_json({"version": number, "disagreements": [row.model_dump(mode="json") for row in rows]})
+    else:
+        more = f" The worst {DISAGREEMENTS_SHOWN} follow; --json has all." * (len(rows) > DISAGREEMENTS_SHOWN)
+        lead = plain(f"Train rows that version {number} gets wrong: {len(rows):,}.{more}", "bold")
+        output.print_view(lead, *map(view, rows[:DISAGREEMENTS_SHOWN]))
