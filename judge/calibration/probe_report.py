@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from judge.core.errors import GateError
+from judge.core.page import HasPage
 from judge.core.rubric import ProbeName
 from judge.reports.about import JudgeInfo
 from judge.stats.figure import Figure
@@ -47,7 +48,7 @@ class ProbeResult(Count, frozen=True):
     """For `repeat`: the standard deviation of a row's scores, pooled over the rows."""
 
 
-class ProbeReport(BaseModel, frozen=True, defer_build=True):
+class ProbeReport(HasPage, BaseModel, frozen=True, defer_build=True):
     format: Literal[1] = 1
     name: str | None = None
     note: str | None = None

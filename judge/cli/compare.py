@@ -24,11 +24,16 @@ def compare(old: str, new: str, **given: Any) -> None:
       judge compare last-good
       judge compare main.json branch.json --markdown summary.md
     """
+    from judge.reports.baseline import load_baseline
     from judge.reports.compare import compare as compared
     from judge.reports.compare_view import comparison_view
+    from judge.reports.report import Report
 
     exports.check(given, old, new)
-    comparison = compared(old, new, store=given["store"])
+    after = Report.load(new, given["store"])
+    before = load_baseline(old, given["store"], after, other=True)
+    comparison = compared(before, after)
+    exports.write_html(given, comparison, reports=(before, after))
     exports.write(given, None, comparison)
     if given["as_json"]:
         output.print_json(comparison.model_dump(mode="json"))

@@ -1,8 +1,8 @@
-"""The files that a command can write about its report: --save, --junit and --markdown."""
+"""The files that a command can write about its report: --save, --html, --junit and --markdown."""
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,24 +13,27 @@ if TYPE_CHECKING:
     from judge.reports.compare import Comparison
     from judge.reports.report import Report
 
+html = option("--html", metavar="FILE", help="Write a page here, as one self-contained file.")
 for_ci = together(
+    html,
     option("--junit", metavar="FILE", help="Write JUnit XML here."),
     option("--markdown", metavar="FILE", help="Write a summary here. - is stdout, for appending with >>."),
 )
 files = together(option("--save", metavar="FILE", help="Write the whole report here, as JSON."), for_ci)
 
 
-def check(flags: Flags, *inputs: str | None, baseline: str | None = None) -> None:
+def check(flags: Flags, *inputs: str | None, baseline: str | None = None, what: str = "an input") -> None:
     """Before any work is paid for. --save may renew the `baseline`, and nothing else is written over."""
     from judge.files.write import check_destination
 
-    wanted = {f"--{key}": flags[key] for key in ("save", "junit", "markdown") if flags.get(key) is not None}
+    keys = ("save", "html", "junit", "markdown")
+    wanted = {f"--{key}": flags[key] for key in keys if flags.get(key) is not None}
     stdout = [flag for flag, path in wanted.items() if path == "-"]
     if stdout and stdout != ["--markdown"]:
         raise click.UsageError(f"{stdout[0]} cannot write to stdout. Give it a file.")
     if stdout and (flags["as_json"] or flags.get("out") == "-"):
         raise click.UsageError("`--markdown -` needs stdout to itself. Give it a file.")
-    taken = {_real(path): "an input" for path in filter(None, inputs)} | {_real(flags["store"]): "the store"}
+    taken = {_real(path): what for path in filter(None, inputs)} | {_real(flags["store"]): "the store"}
     taken |= {_real(flags["out"]): "the file of --out"} if flags.get("out") else {}
     for flag, path in wanted.items():
         if path != "-":
@@ -41,6 +44,24 @@ def check(flags: Flags, *inputs: str | None, baseline: str | None = None) -> Non
             taken[_real(path)] = f"the file of {flag}"
 
 
+def check_html(flags: Flags, *others: str | None) -> None:
+    """For a command with no other flag of these. `others` are the files that it reads or writes."""
+    read = [
+        *flags["rubric"],
+        *flags.get("calibration", ()),
+        *flags.get("judge_files", ()),
+        flags.get("checks"),
+    ]
+    check({key: flags[key] for key in ("html", "store")}, *others, *read, what="a file that the command uses")
+
+
+def write_html(flags: Flags, result: object, **extras: Any) -> None:
+    if flags["html"]:
+        from judge.pages.page import write_page
+
+        write_page(flags["html"], result, **extras)
+
+
 def takes_stdout(flags: Flags) -> bool:
     return "-" in (flags.get("markdown"), flags.get("out"))
 
@@ -48,6 +69,8 @@ def takes_stdout(flags: Flags) -> bool:
 def write(flags: Flags, report: "Report | None", comparison: "Comparison | None" = None) -> None:
     if report is not None and flags["save"]:
         report.save(flags["save"])
+    if report is not None:
+        write_html(flags, report, comparison=comparison)
     if flags["junit"]:
         from judge.reports.junit import comparison_junit, report_junit
 

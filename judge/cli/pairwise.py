@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
 
 
 @click.command()
@@ -15,6 +15,7 @@ from judge.cli import flags, output
 @flags.judge
 @flags.rows
 @flags.job
+@exports.html
 @flags.as_json
 def pairwise(file: str, other: str | None, out: str | None, as_json: bool, **given: Any) -> None:
     """Pick the better of two answers, in both orders.
@@ -34,6 +35,7 @@ def pairwise(file: str, other: str | None, out: str | None, as_json: bool, **giv
     judges = flags.judges(given)
     if len(judges) != 1:
         raise click.UsageError("Give one judge, with --rubric or --rubric-text.")
+    exports.check_html(given, file, other, out)
     sides = [file] if other is None else [_rows_or_report(it, given["store"]) for it in (file, other)]
     options: Any = {**flags.row_options(given), **flags.job_options(given)}
     report = judging.pairwise(judges[0], *sides, out=out, **options)
@@ -41,6 +43,7 @@ def pairwise(file: str, other: str | None, out: str | None, as_json: bool, **giv
         output.print_json(report.model_dump(mode="json", exclude={"pairs"}))
     else:
         click.echo(f"\n{harmless(report)}", err=out == "-")
+    exports.write_html(given, report)
     sys.exit(3 if report.unscored else 0)
 
 

@@ -45,7 +45,9 @@ def histogram(title: str, caption: str, series: Mapping[str, Sequence[int]], bar
 def bars(title: str, caption: str, counts: Mapping[str, int]) -> Chart:
     chart = Chart(title, caption, ["", "Count"], list(counts.items()))
     with drawn(chart, _height(len(counts))) as axes:
-        made = axes.barh(range(len(counts)), list(counts.values()), 0.6, color=ACCENT)
+        made = axes.barh(
+            range(len(counts)), list(counts.values()), min(0.15 * len(counts), 0.6), color=ACCENT
+        )
         axes.bar_label(made, [f"{count:,}" for count in counts.values()], padding=4)
         _name_rows(axes, list(counts))
         axes.set(xlim=(0, 1.18 * max(1, *counts.values())), xticks=[])

@@ -22,6 +22,7 @@ from judge.reports.compare import KINDS, Comparison
 from judge.reports.pairwise import PairwiseReport
 from judge.reports.report import Report
 from judge.stats.figure import Figure
+from judge.tuning.results import TuningReport
 
 _CALM_CHANGES = ("still_passing", "not_run", "removed")
 
@@ -129,3 +130,13 @@ def _pairwise(report: PairwiseReport, room: Room) -> str:
         items = [pair for pair in pairs if pair.winner == winner]
         kinds.append(Kind(name, len(items), items))
     return _render("pairwise", report, room, kinds)
+
+
+@page.register
+def _tuning(report: TuningReport, room: Room) -> str:
+    versions = sorted(report.versions, key=lambda it: it.number != report.winner)
+    kinds = []
+    for flip in ("broken", "fixed"):
+        items = [(version.number, row) for version in versions for row in getattr(version, flip)]
+        kinds.append(Kind(flip, len(items), items))
+    return _render("tuning", report, room, kinds)

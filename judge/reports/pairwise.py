@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from judge.core.page import HasPage
 from judge.core.verdict import Winner
 from judge.reports.about import JudgeInfo
 from judge.reports.text import dollars, plural
@@ -41,7 +42,7 @@ class Pair(BaseModel, frozen=True, defer_build=True):
         }
 
 
-class PairwiseReport(BaseModel, frozen=True, defer_build=True):
+class PairwiseReport(HasPage, BaseModel, frozen=True, defer_build=True):
     format: Literal[1] = 1
     name: str | None
     source: str

@@ -1,13 +1,18 @@
 """Reports and their results."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from judge.core.errors import InputError
 from judge.core.result import Result
 from judge.store.database import Store
+
+# Empty lists are not stored, so these keys are there only when they have entries.
+_WORST = (
+    """instr(result, '"forbidden":') = 0, instr(result, '"unverified":') = 0, coalesce(score, 1), position"""
+)
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,27 @@ class SavedReport:
         """The results that did not pass, worst first, and then the passes with the lowest scores."""
         order = "status = 'passed', status = 'unscored', coalesce(score, 1), position"
         return self._select(f"AND (status != 'passed' OR score < 1) ORDER BY {order} LIMIT ?", count)
+
+    def worst(self, status: str, count: int) -> Iterator[Result]:
+        """Forbidden actions and low scores first, and one run of each scenario before a second of any."""
+        turn = f"row_number() OVER (PARTITION BY name ORDER BY {_WORST})"
+        positions = self.store.query(
+            f"SELECT position FROM results WHERE report = ? AND status = ? ORDER BY {turn}, {_WORST} LIMIT ?",
+            *(self.id, status, count),
+        ).fetchall()
+        return (self._select("AND position = ?", position)[0] for (position,) in positions)
+
+    def worst_of_each(self, names: Container[str]) -> Callable[[str], Result | None]:
+        """Finds the worst result of each of these names in one pass, and reads it when it is asked for."""
+        rows = self.store.query(
+            f"SELECT name, position FROM results WHERE report = ? ORDER BY status = 'passed', {_WORST}",
+            self.id,
+        )
+        found: dict[str, int] = {}
+        for name, position in rows:
+            if name in names:
+                found.setdefault(name, position)
+        return lambda name: self._select("AND position = ?", found[name])[0] if name in found else None
 
     def clusters(self) -> Iterator[tuple[int, int]]:
         """The passes and the decided rows of each cluster. A row with none is its own."""
