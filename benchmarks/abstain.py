@@ -34,7 +34,7 @@ def trial(observed, seed):
     sample = observed.sample
     groups = np.random.default_rng([seed, 1]).permutation(np.unique(sample.groups))
     held = np.isin(sample.groups, groups[: round(len(groups) * HELD_OUT)])
-    fit_to = partial(fit, threshold=observed.threshold, fuse=get_args(Fusable), seed=seed)
+    fit_to = partial(fit, threshold=observed.threshold, fuse=get_args(Fusable), smooth=True, seed=seed)
     try:
         fitted = fit_with_band(sample.take(~held), AIM, fit_to, seed)
     except CannotFit:

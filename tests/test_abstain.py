@@ -91,7 +91,7 @@ def test_the_test_uses_one_row_of_each_group_that_the_fit_never_saw():
     labels = places % 2 == 0
     sample = Sample(places, labels, places // 3, np.zeros(900, bool), {"score": labels.astype(float)})
     found = fit_with_band(sample, Aim(0.05), spy).band
-    assert ([len(it) for it in seen], found.tested, found.wrong, found.answered) == ([100], 200, 0, 1)
+    assert ([len(it) for it in seen], found.tested, found.wrong, found.answered) == ([60], 240, 0, 1)
 
 
 def test_the_judge_answers_where_the_bound_holds_and_the_rest_go_to_people():
@@ -117,7 +117,16 @@ def test_with_too_few_labels_it_abstains_on_everything_and_says_why():
     report = calibrate(JUDGE, rows(120, size=4), max_error=0.01, confidence=0.95)
     assert "with none wrong it takes 299" in report.headline[-1]
     assert score_dataset(rows(20), JUDGE.with_calibration(report.calibration)).summary.unscored == 20
-    assert "a third of the groups" in calibrate(JUDGE, rows(40), max_error=0.1).why_not_fitted
+    assert "at least 10 rows" in calibrate(JUDGE, rows(15), max_error=0.1).why_not_fitted
+
+
+def test_the_fit_takes_more_groups_when_one_label_is_rare():
+    rare = [{"output": str(n), "chance": float(n >= 25), "label": n >= 25} for n in range(300)]
+    assert 100 < calibrate(JUDGE, rare, max_error=0.05).calibration.band.tested < 240
+
+
+def test_a_band_holds_the_share_that_was_asked_for():
+    assert calibrate(JUDGE, rows(1200), send_on=0.25).calibration.band.answered == 0.75
 
 
 def test_a_saved_band_withholds_all_but_sure_scores_and_missed_requirements():

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from judge.calibration.aim import Aim
-from judge.calibration.fit import CannotFit, Fit
+from judge.calibration.fit import MIN_GROUPS_PER_CLASS, CannotFit, Fit
 from judge.calibration.sample import Sample
 from judge.core.calibration import DIGITS, Band
 from judge.stats import band
 from judge.stats.bootstrap import Array
 
-FIT_SHARE = 1 / 3
+FIT_SHARE = 1 / 5
 """Of the groups. A map has a few numbers to learn, and the test of a bound needs all the rows it can get."""
 
 
@@ -42,12 +42,10 @@ def _bounded(
 ) -> Fit:
     """The map is never fitted again on all the rows: the bound is of the very map that was tested."""
     random = np.random.default_rng(seed % 2**32)
-    groups = random.permutation(np.unique(sample.groups))
-    seen = np.isin(sample.groups, groups[: round(len(groups) * FIT_SHARE)])
-    try:
-        fitted = fit(sample.take(seen))
-    except CannotFit as error:
-        raise CannotFit(f"a bound leaves a third of the groups to fit on, and there {error}") from None
+    seen = _to_fit_on(sample, random.permutation(np.unique(sample.groups)))
+    fitted = fit(sample.take(seen))
+    if seen.all():
+        raise CannotFit("the fit takes every labelled group, which leaves none to test a bound on")
     scores = fitted.curve.scores(sample)
     verdicts = sample.passes(scores, fitted.threshold)
     scores[seen], verdicts[seen] = fitted.scores, fitted.verdicts
@@ -71,6 +69,13 @@ def _bounded(
         wrong=int(errors[last]),
     )
     return replace(fitted, scores=scores, verdicts=verdicts, band=found)
+
+
+def _to_fit_on(sample: Sample, groups: Array) -> Array:
+    """The first of the shuffled groups, and more until there are enough. No later label has a say in that."""
+    having = [np.isin(groups, sample.groups[side]).cumsum() for side in (sample.labels, ~sample.labels)]
+    fewest = np.searchsorted(np.minimum(*having), MIN_GROUPS_PER_CLASS) + 1
+    return np.isin(sample.groups, groups[: max(round(len(groups) * FIT_SHARE), int(fewest))])
 
 
 def _share(sure: Array, cut: float | None) -> float:

@@ -143,7 +143,7 @@ async def _measure_each(
         seed, fuse = options.get("seed", 0), options.get("fuse", get_args(Fusable))
         measured = partial(measure, fuse=fuse, false_pass_cost=options.get("false_pass_cost"), seed=seed)
         if not cascade:
-            return [measured(each, by=by, aim=aim) for each in observed]
+            return [measured(each, by=by, aim=aim if aim.wants_band else None) for each in observed]
         whole = measured(observed[0], by=by)
         report = with_trade(whole, observed[0], cascade, aim, partial(measured, by={}, aim=aim), seed)
         return [whole._replace(report=report)]

@@ -14,6 +14,8 @@ from judge.core.signals import CHECK, CRITERION, OVERLAP, SCORE, Fusable, score_
 from judge.stats import fitting
 from judge.stats.agreement import kappa_gain, kappa_of
 from judge.stats.bootstrap import Array, Groups, mean_by_group
+from judge.stats.figure import Figure
+from judge.stats.rates import Z
 
 MIN_GROUPS_PER_CLASS = 10
 ISOTONIC_FROM = 1000
@@ -92,18 +94,22 @@ def fit(
     *,
     fuse: Sequence[Fusable] = (),
     false_pass_cost: float | None = None,
+    smooth: bool = False,
     seed: int = 0,
 ) -> Fit:
-    """`threshold` is the one in use on the raw scores. It stays unless another is better."""
+    """`threshold` is the one in use on the raw scores. It stays unless another is better.
+
+    `smooth` rules out an isotonic map, whose level steps give many rows one score that no band can part.
+    """
     groups = Groups(sample.groups, len(sample))
     _require_signal(sample)
     folds = fitting.folds(sample.labels, groups, seed)
     steps: list[FitStep] = []
 
     def tried(name: str, before: CrossFit, after: CrossFit, *, keep: bool | None) -> CrossFit:
-        """With `keep` None, the gain must be told from noise."""
+        """With `keep` None, the gain must be clear."""
         gain = mean_by_group(before.errors - after.errors, groups, seed)
-        kept = (gain.low or 0) > 0 if keep is None else keep
+        kept = _is_clear(gain) if keep is None else keep
         steps.append(FitStep(name=name, kept=kept, measure="brier", value=after.brier, gain=gain))
         return after if kept else before
 
@@ -111,7 +117,7 @@ def fit(
     # Rounded, so that the plainer of two maps that do equally well is the one.
     platts = [CrossFit(Recipe(signal), sample, folds) for signal in SCORE]
     platt = mapped = min(platts, key=lambda it: round(it.brier, 4))
-    if len(sample) >= ISOTONIC_FROM:
+    if len(sample) >= ISOTONIC_FROM and not smooth:
         mapped = min(platt, CrossFit(Recipe("isotonic"), sample, folds), key=lambda it: round(it.brier, 4))
     name = f"Platt map of the {platt.recipe.map}" if mapped is platt else "isotonic map"
     best = tried(name, raw, mapped, keep=mapped.brier < raw.brier or false_pass_cost is not None)
@@ -130,14 +136,21 @@ def fit(
     return Fit(curve, rules[chosen](curve, sample), best.scores, verdicts[chosen], steps)
 
 
+def _is_clear(gain: Figure) -> bool:
+    """Over one standard error. Keeping a useless step costs little, and dropping a useful one much more."""
+    if gain.value is None or gain.low is None or gain.high is None:
+        return False
+    return gain.value > (gain.high - gain.low) / (2 * Z)
+
+
 def _choose(verdicts: dict[str, Array], sample: Sample, seed: int) -> str:
-    """Taking whichever is highest would flatter it, so even odds give way only to a gain beyond noise."""
+    """Taking whichever is highest would flatter it, so even odds give way only to a clear gain."""
     chosen = next(iter(verdicts))
     if _BEST_KAPPA in verdicts:
         gain = kappa_gain(
             sample.labels, verdicts[chosen], verdicts[_BEST_KAPPA], groups=sample.groups, seed=seed
         )
-        chosen = _BEST_KAPPA if (gain.low or 0) > 0 else chosen
+        chosen = _BEST_KAPPA if _is_clear(gain) else chosen
     if _IN_USE in verdicts:
         ahead = kappa_of(sample.labels, verdicts[chosen]) - kappa_of(sample.labels, verdicts[_IN_USE])
         # When both give the same verdicts, even odds are easier to explain than a mapped threshold.

@@ -52,7 +52,7 @@ def measure(
     seed: int,
     aim: Aim | None = None,
 ) -> Judged:
-    """`by` has each row's value, by position, for each column to slice by."""
+    """`by` has each row's value, by position, for each column to slice by. `aim` is for a band."""
     sample, rows = observed.sample, observed.rows
     scores = np.array(observed.in_use)
     verdicts = sample.passes(sample.scores, observed.threshold)
@@ -66,7 +66,7 @@ def measure(
         fit_to = partial(
             fit, threshold=observed.threshold, fuse=fuse, false_pass_cost=false_pass_cost, seed=seed
         )
-        fitted = fit_with_band(sample, aim or Aim(), fit_to, seed)
+        fitted = fit_with_band(sample, aim, partial(fit_to, smooth=True), seed) if aim else fit_to(sample)
         calibrated = _measured(sample, fitted.scores, fitted.verdicts, fitted.threshold, seed)
         if not fitted.curve.fusion:
             # A map keeps the order of the scores, which pooling the folds' maps would blur.
