@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from judge.cli import flags, output
+from judge.cli import exports, flags, output
 
 if TYPE_CHECKING:
     from judge.models.seam import Model
@@ -21,6 +21,7 @@ _ONLY_WITH: dict[str, tuple[str | None, ...]] = {
     **dict.fromkeys(("candidate", "writer", "draft"), (None,)),
     **dict.fromkeys(("version", "unseen_only"), (None, "finish")),
     "save": (None, "finish", "restore", "report"),
+    "html": (None, "finish", "report"),
 }
 
 
@@ -54,6 +55,7 @@ _ONLY_WITH: dict[str, tuple[str | None, ...]] = {
 @flags.labels
 @flags.rows
 @flags.job
+@exports.html
 @flags.as_json
 def tune(file: str, as_json: bool, **given: Any) -> None:
     """Improve a rubric against labels, and prove the gain.
@@ -81,8 +83,8 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
     judges = flags.judges({**given, "api_base": None} if embedded else given)
     if len(judges) != 1:
         raise click.UsageError("Give the one rubric to start from, with --rubric or --rubric-text.")
-    if save:
-        destinations(save, Path(file).expanduser())
+    written = destinations(save, Path(file).expanduser()) if save else ()
+    exports.check_html(given, file, *given["candidate"], *map(str, written))
     candidates, writer = list(map(Rubric.load, given["candidate"])), _writer(given)
     own = {name: given[name] for name in ("scale", "pass_grade", "max_calls")}
     options: Any = {**flags.row_options(given), **flags.job_options(given), **own}
@@ -103,6 +105,7 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
         if (report := tuning.report) is None:
             raise InputError("This tuning has not been finished. Finish it with --finish.")
         _print(report, as_json)
+        exports.write_html(given, report)
         if save:
             say(f"Wrote {' and '.join(map(str, report.save(save)))}.")
     else:
@@ -112,9 +115,11 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
             wrote = search.writer
         if step or save:
             choices = {name: given[name] for name in ("version", "unseen_only", "probe_rows")}
-            _print(tuning.finish(save, **choices), as_json)
+            _print(report := tuning.finish(save, **choices), as_json)
+            exports.write_html(given, report)
         else:
             _print(search, as_json)
+            exports.write_html(given, search)
             say("The test rows are still unseen. To prove the gain, add --finish --save FILE.yaml.")
         sys.exit(3 if wrote and wrote.failed and not wrote.proposed else 0)
 

@@ -96,6 +96,7 @@ def curves(
 ) -> Chart:
     """Lines through points of (x, figure). `labels` names the two axes."""
     series = {name: [it for it in points if it[1].value is not None] for name, points in series.items()}
+    series = {name: points for name, points in series.items() if points}
     rows = [(name, f"{x:.3g}", y.show(style)) for name, points in series.items() for x, y in points]
     chart = Chart(title, caption, ["", *labels], rows)
     with drawn(chart) as axes:

@@ -55,13 +55,13 @@ class Chart:
 
 
 @contextmanager
-def drawn(chart: Chart, height: float = 2.7) -> Iterator[Axes]:
+def drawn(chart: Chart, height: float = 2.55) -> Iterator[Axes]:
     """Axes whose picture goes into `chart`. Neither uses nor changes the caller's matplotlib settings."""
     salt = {"svg.hashsalt": chart.title}
     with matplotlib.style.context(["default", _STYLE | salt]), warnings.catch_warnings():
         # The browser draws the text, with fonts of its own.
         warnings.filterwarnings("ignore", "Glyph .* missing|.*does not support .* natively")
-        figure = Figure((5, height), layout="constrained")
+        figure = Figure((4.7, height), layout="constrained")
         axes = figure.add_subplot()
         yield axes
         if axes.get_legend_handles_labels()[0]:

@@ -22,7 +22,7 @@ from judge.reports.compare import KINDS, Comparison
 from judge.reports.pairwise import PairwiseReport
 from judge.reports.report import Report
 from judge.stats.figure import Figure
-from judge.tuning.results import TuningReport
+from judge.tuning.results import Search, TuningReport, Version
 
 _CALM_CHANGES = ("still_passing", "not_run", "removed")
 
@@ -134,9 +134,18 @@ def _pairwise(report: PairwiseReport, room: Room) -> str:
 
 @page.register
 def _tuning(report: TuningReport, room: Room) -> str:
-    versions = sorted(report.versions, key=lambda it: it.number != report.winner)
+    return _render("tuning", report, room, _flips(report.versions, report.winner))
+
+
+@page.register
+def _search(search: Search, room: Room) -> str:
+    return _render("search", search, room, _flips(search.tried, search.best.number))
+
+
+def _flips(versions: Sequence[Version], best: int) -> list[Kind]:
+    versions = sorted(versions, key=lambda it: it.number != best)
     kinds = []
     for flip in ("broken", "fixed"):
         items = [(version.number, row) for version in versions for row in getattr(version, flip)]
         kinds.append(Kind(flip, len(items), items))
-    return _render("tuning", report, room, kinds)
+    return kinds

@@ -109,7 +109,7 @@ class Writing(BaseModel, frozen=True, defer_build=True):
     """Why each call got no reply."""
 
 
-class Search(Printed, frozen=True):
+class Search(HasPage, Printed, frozen=True):
     tried: list[Version]
     best: Version
     writer: Writing | None
