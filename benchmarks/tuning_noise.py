@@ -32,11 +32,11 @@ def trial(seed, per_group):
     return report.proven, best.validation.accuracy.value, report.test and report.test.winner.accuracy.value
 
 
-trials = int(sys.argv[1]) if sys.argv[1:] else 200
+trials = int(sys.argv[1]) if sys.argv[1:] else 100
 for per_group in (1, 3):
     claimed, validation, test = zip(*(trial(seed, per_group) for seed in range(trials)), strict=True)
     print(
-        f"{per_group} to a group: a gain is claimed in {wilson(sum(claimed), trials).show('.1%')} of {trials} "
+        f"{per_group} to a group: a gain claimed in {wilson(sum(claimed), trials).show('.1%')} of {trials} "
         f"trials. The winner scores {fmean(validation):.1%} on validation and "
         f"{fmean(filter(None, test)):.1%} on test.",
         flush=True,

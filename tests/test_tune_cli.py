@@ -5,11 +5,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-
 from fake_provider import completion, error
-from judge import Rubric
 from support import cli, write_jsonl
 from tuning_support import BETTER, START, by_the_rubric, make_rows
+
+from judge import Rubric
 
 
 @pytest.fixture

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import answer_in, scored
+from tuning_support import BETTER, START, answers_sent, by_the_rubric, make_judge, make_rows, rubric_in
 
 from judge import (
     Calibration,
@@ -22,8 +24,6 @@ from judge import (
     calibrate,
 )
 from judge.tuning.proof import detectable_gain, labels_to_settle, paired
-from support import answer_in, scored
-from tuning_support import BETTER, START, answers_sent, by_the_rubric, make_judge, make_rows, rubric_in
 
 ROWS = make_rows()
 

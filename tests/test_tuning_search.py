@@ -9,13 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import answer_in
+from tuning_support import BETTER, START, by_the_rubric, make_judge, make_rows
 
 from judge import Criterion, FatalError, InputError, Judge, Price, Rubric, ScriptedModel, Tuning
 from judge.models.choose import choose_model
 from judge.store.prune import prune
 from judge.tuning.writer import read_rubric
-from support import answer_in
-from tuning_support import BETTER, START, by_the_rubric, make_judge, make_rows
 
 ROWS = make_rows()
 EXAMPLE = Path(__file__).parent.parent / "examples/tuning"

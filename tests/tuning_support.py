@@ -3,8 +3,9 @@
 import random
 import re
 
-from judge import Judge, ScriptedModel
 from support import answer_in, scored
+
+from judge import Judge, ScriptedModel
 
 START = "Is it good?"
 BETTER = "Is it good? Rudeness fails."

@@ -66,6 +66,7 @@ class Bench:
         self.spent_usd: float | None = 0.0
         self._judges: dict[str, BaseJudge] = {}
         self._verdicts: dict[str, dict[str, Verdict]] = {}
+        self._open_keys = {row.key for row in self.rows.open}
         self._asked: set[tuple[str, str]] = set()
         self._described: dict[tuple[int, int], Version] = {}
 
@@ -140,7 +141,8 @@ class Bench:
                 return
             verdicts[row.key] = verdict
             self._asked.add((judge.fingerprint, row.key))
-            self._described.clear()
+            if row.key in self._open_keys:
+                self._described.clear()
             self.saved.add_verdict(judge.fingerprint, row.key, verdict)
             done += 1
             if on_progress:
