@@ -17,8 +17,8 @@ from judge.cli import exports, flags, output
 @flags.min_pass_rate
 @click.option(
     "--labels",
-    metavar="random|by-class|calibration",
-    help="Correct the pass rate with labels, which were sampled this way.",
+    metavar="random|by-class|calibration|review",
+    help="Correct the pass rate with labels, which were sampled this way, or given in `judge review`.",
 )
 @flags.labels
 @click.option(

@@ -10,6 +10,7 @@ from judge.core.calibration import Calibration, row_key, shipped_calibrations
 from judge.core.errors import InputError, suggest
 from judge.core.evidence import Evidence
 from judge.core.result import Result
+from judge.files.fields import folded
 from judge.files.labels import Label, Scale, has_labels, read_label
 from judge.files.layout import Layout
 from judge.files.read import Record
@@ -21,6 +22,7 @@ from judge.stats import corrected as stats
 from judge.stats.corrected import Cells
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate
+from judge.store.labels import RANDOM_COLUMN, random_sample, saved_entries
 
 _ASSUMPTIONS = {
     "random": "the labelled rows are a random sample of these rows",
@@ -45,13 +47,17 @@ class Correction:
     ) -> None:
         self._dataset, self._judges, self._options = dataset, judges, options
         self._gated = options.get("gate_on") == "corrected"
-        self._design = _design(options.get("labels"))
+        reviewed = (options.get("labels") or "").strip().lower() == "review"
+        self._design = "random" if reviewed else _design(options.get("labels"))
         self._scale = Scale.of(options.get("scale"), options.get("pass_grade"))
         self._by_id = self._read_by_id()
         self._warnings: list[str] = []
         self._ungrouped = [0] * (_SURE_FAIL + 1)
         self._grouped: sqlite3.Connection | None = None
         self.notes: list[str] = []
+        self._layout = self._label_layout()
+        if reviewed:
+            self._by_id = self._read_reviewed()
 
         if self._gated and min_pass_rate is None:
             raise InputError("--gate-on corrected needs a bar. Give --min-pass-rate.")
@@ -71,16 +77,37 @@ class Correction:
         records = {str(id): Record(0, f"id {id!r}", {"label": label}) for id, label in given.items()}
         return {id: read_label(layout, record, self._scale) for id, record in records.items()}
 
+    def _label_layout(self) -> Layout:
+        """In a file that `judge review` exported, `label` also holds rows that were picked as hard."""
+        for column in self._dataset.columns if self._design in ("random", "by-class") else ():
+            if folded(column) == folded(RANDOM_COLUMN):
+                self.notes.append(f"Only the labels in {column!r} correct the pass rate.")
+                return Layout(self._dataset.name, {"label": column}, [])
+        return self._dataset.layout
+
+    def _read_reviewed(self) -> dict[str, Label]:
+        if self._by_id is not None or self._scale:
+            raise InputError("--labels review reads the store's labels, and takes no others and no --scale.")
+        rows = [(row.case.name, _key(row) if row.run.completed else None) for row in self._dataset]
+        sample = random_sample(saved_entries(self._dataset.store), [key for _, key in rows])
+        if not sample.labels and not sample.waiting:
+            raise InputError(
+                f"The store has no labels from the random queue for {self._dataset.name}. "
+                "Give some in `judge review`, or name the --store that has them."
+            )
+        self.notes += sample.notes()
+        return {rows[place][0]: Label(passed) for place, passed in sample.labels.items()}
+
     def _label(self, row: Row) -> Label:
         if self._design == "calibration":
             return Label(None)
         if self._by_id is not None:
             return self._by_id.get(row.case.name, Label(None))
-        return read_label(self._dataset.layout, row.record, self._scale)
+        return read_label(self._layout, row.record, self._scale)
 
     def _check_labels(self) -> None:
         name = self._dataset.name
-        if self._by_id is None and not has_labels(self._dataset.layout):
+        if self._by_id is None and not has_labels(self._layout):
             raise InputError(f"{name} has no `label` column. Add one, or name it with --map label=COLUMN.")
         unmet, classes, split = set(self._by_id or ()), Counter[bool](), 0
         calibrations = [judge.calibration for judge in self._judges if judge.calibration]

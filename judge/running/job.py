@@ -133,7 +133,9 @@ async def run_job(
     progress: bool,
     sheet: int | None = None,
     correction: Correction | None = None,
+    shares_cap: bool = False,
 ) -> Report:
+    """With `shares_cap` the job is part of a larger one, whose spend goes on counting after it."""
     store = dispatcher.store
     saved = SavedReport.create(store, about.name, about.model_dump_json(), sheet)
     tally = Tally(about)
@@ -152,7 +154,7 @@ async def run_job(
     summary = tally.summary(
         saved.clusters(), spent_usd=dispatcher.account.spent_usd, reused=dispatcher.reused
     )
-    if about.whole and not tally.worth_resuming:
+    if about.whole and not (tally.worth_resuming or shares_cap):
         dispatcher.account.close()
     saved.finish(summary.model_dump_json())
     return Report(saved)

@@ -36,6 +36,10 @@ MIGRATIONS = [
         key TEXT NOT NULL, turn INTEGER NOT NULL, batch TEXT NOT NULL, reserved REAL NOT NULL,
         outcome TEXT, used_by TEXT, UNIQUE (key, turn)
     );
+    CREATE TABLE labels (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, rater TEXT NOT NULL, queue TEXT NOT NULL,
+        seed TEXT NOT NULL, passed INTEGER, note TEXT NOT NULL, created REAL NOT NULL
+    );
     CREATE TABLE shown (key TEXT PRIMARY KEY);
     CREATE TABLE splits (key TEXT PRIMARY KEY, split TEXT NOT NULL) WITHOUT ROWID;
     CREATE TABLE tested (key TEXT PRIMARY KEY);

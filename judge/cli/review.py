@@ -1,0 +1,110 @@
+"""`judge review`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from judge.cli import flags
+from judge.core.errors import InputError
+
+if TYPE_CHECKING:
+    from judge.files.read import Table
+    from judge.reports.report import Report
+
+MAX_RATER = 80
+
+
+@click.command()
+@click.argument("source", metavar="FILE_OR_REPORT")
+@click.option("--rater", metavar="NAME", help="Whose labels these are.  [default: your login name]")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="On 127.0.0.1.  [default: a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+@click.option("--export", "out", metavar="FILE", help="Write the rows with their labels, and open no page.")
+@flags.judge
+@flags.labels
+@flags.rows
+@flags.job
+def review(
+    source: str, rater: str | None, port: int, no_browser: bool, out: str | None, **given: Any
+) -> None:
+    """Label rows, and edit the rubric, in a browser.
+
+    FILE_OR_REPORT is a file of rows, or a report: its id, its name, `last`, or a file from --save. Each label
+    is saved in the store as it is given. With --rubric, each labelled row is judged, and the rubric can be
+    edited and tried; --max-cost caps all of that.
+
+    \b
+      judge review answers.csv
+      judge review last --rubric correctness
+      judge review answers.csv --export labels.csv
+    """
+    import getpass
+
+    from judge.files.labels import Scale
+    from judge.files.write import check_writable
+    from judge.reports.progress import say
+    from judge.reports.text import harmless, plural
+    from judge.review.desk import Desk
+    from judge.review.export import export
+    from judge.review.rows import Rows
+    from judge.review.verdicts import Verdicts
+    from judge.running.job import as_judges
+    from judge.store.database import Store
+    from judge.store.labels import saved_entries
+
+    path, options = given["store"], flags.job_options(given)
+    if path == ":memory:":
+        raise InputError("Labels in memory would be lost when the page closes. Give --store a file.")
+    rater = harmless(getpass.getuser() if rater is None else rater).strip()
+    if not 0 < len(rater) <= MAX_RATER:
+        raise InputError(f"--rater must be a name of 1 to {MAX_RATER} characters.")
+    judges = [] if out else as_judges(flags.judges(given))
+    found = _rows_or_report(source, path, given["encoding"])
+    if out:
+        from pathlib import Path
+
+        check_writable(out, Path(source).expanduser())
+    store = Store(path, create=not out)
+    rows = Rows(found, path, flags.row_options(given), Scale.of(given["scale"], given["pass_grade"]))
+    if out:
+        entries = [entry for entry in saved_entries(store) if entry.key in rows.places]
+        export(rows, entries, out)
+        labels = plural(sum(entry.passed is not None for entry in entries), "label")
+        return say(f"Wrote {plural(len(rows), 'row')} to {out}, with {labels} from {path}.")
+
+    from judge.review.server import Server
+    from judge.review.workshop import Workshop
+
+    desk = Desk(rows, Verdicts.latest(rows, judges, options["min_score"]), store, rater, given["seed"])
+    server = Server(desk, Workshop(desk, judges, options), port)
+    for line in [f"{rows.name}: {plural(len(rows), 'row')}", *(rows.dataset.notes if rows.dataset else ())]:
+        say(line)
+    say(f"Labels by {rater} are saved in {path} as they are given. Ctrl-C closes the page.")
+    click.echo(server.link)
+    if not no_browser:
+        import threading
+        import webbrowser
+
+        # A browser that runs in the terminal would not return before it had its page.
+        threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
+    try:
+        return server.run()
+    except KeyboardInterrupt:
+        return say("Closed. Run the same command to go on, or add --export FILE to write the labels.")
+
+
+def _rows_or_report(name: str, store: str, encoding: str) -> "Table | Report":
+    """A file or a dataset comes before a report of the same name."""
+    from judge.files.read import read_table
+    from judge.reports.file import is_report_file
+    from judge.reports.report import Report
+
+    if is_report_file(name) or name.isdecimal() or name in ("last", "last-good"):
+        return Report.load(name, store)
+    try:
+        return read_table(name, encoding=encoding)
+    except InputError as no_file:
+        try:
+            return Report.load(name, store)
+        except InputError:
+            raise no_file from None

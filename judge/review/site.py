@@ -1,0 +1,197 @@
+"""The pages, and what they ask of the server. Everything is rendered here, and escaped by the templates."""
+
+import asyncio
+from collections import Counter, defaultdict
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, TypeVar
+
+from markupsafe import Markup
+from pydantic import BaseModel, Field, ValidationError
+from starlette.applications import Starlette
+from starlette.background import BackgroundTask
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from judge.core.errors import InputError, JudgeError
+from judge.core.spec import explain
+from judge.pages.templating import asset, environment, source_hash
+from judge.reports.text import harmless
+from judge.review.desk import Desk, Turn, View
+from judge.review.export import export
+from judge.review.guard import Guard
+from judge.review.workshop import Workshop
+from judge.stats.rates import clustered_rate
+from judge.store.labels import Queue, random_sample
+from judge.store.shown import record_shown
+
+M = TypeVar("M", bound=BaseModel)
+MAX_BODY_BYTES = 1_000_000
+MAX_NOTE = 2_000
+MAX_SHOWN_CHARACTERS = 200_000
+
+
+class _Viewing(BaseModel):
+    view: View = "random"
+
+
+class _Labelling(_Viewing):
+    key: str
+    queue: Queue
+    label: Literal["pass", "fail", "skip"]
+    note: str = Field(default="", max_length=MAX_NOTE)
+
+
+class _Numbered(_Viewing):
+    number: int
+
+
+class _Trying(BaseModel):
+    text: str
+    note: str = Field(default="", max_length=MAX_NOTE)
+
+
+class _Exporting(BaseModel):
+    format: Literal["csv", "jsonl"]
+
+
+async def _read(model: type[M], request: Request) -> M:
+    if request.method == "POST":
+        return model.model_validate_json(await request.body())
+    return model.model_validate(dict(request.query_params))
+
+
+def _refused(_: Request, error: Exception) -> Response:
+    text = explain(error) if isinstance(error, ValidationError) else str(error)
+    return PlainTextResponse(harmless(text), 400 if isinstance(error, ValidationError | InputError) else 503)
+
+
+class Site:
+    def __init__(self, desk: Desk, workshop: Workshop, port: int, token: str) -> None:
+        self._desk, self._workshop = desk, workshop
+        style, script = (Markup((files(__package__) / f"review.{it}").read_text()) for it in ("css", "js"))
+        policy = (
+            f"default-src 'none'; style-src {source_hash(asset('style.css'))} {source_hash(style)}; "
+            f"script-src {source_hash(asset('script.js'))} {source_hash(script)}; "
+            "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
+        )
+        self._shared = {"style": style, "script": script, "policy": policy, "token": token}
+        self._shared |= {"desk": desk, "workshop": workshop, "MAX_NOTE": MAX_NOTE}  # type: ignore[dict-item]
+        reads = self.turn, self.rubric, self.standing, self.download, self.results, self.export, self.progress
+        writes = self.label, self.undo, self.verdict, self.run, self.restore, self.judge, self.stop
+        routes = [Route("/", self.home), *(Route(f"/{it.__name__}", it) for it in reads)]
+        routes += [Route(f"/{it.__name__}", it, methods=["POST"]) for it in writes]
+        handlers = dict.fromkeys((JudgeError, ValidationError), _refused)
+        app = Starlette(routes=routes, exception_handlers=handlers, max_body_size=MAX_BODY_BYTES)
+        self.app = Guard(app, port, token, policy)
+
+    def _render(self, name: str, **values: Any) -> Response:
+        templates = environment("judge.review", max_characters=MAX_SHOWN_CHARACTERS)
+        return HTMLResponse(templates.get_template(f"review/{name}.html").render(self._shared | values))
+
+    async def _turn(self, name: str, view: View, turn: Turn | None = None, note: str = "") -> Response:
+        """Nothing that is sent here depends on the verdict of the row that is up."""
+        splits = await self._workshop.splits() if view == "disagreements" else None
+        own = self._desk.own()
+        turn = turn or self._desk.next(view, own, splits)
+        return self._render(name, view=view, turn=turn, own=own, note=note)
+
+    async def home(self, request: Request) -> Response:
+        return await self._turn("label", (await _read(_Viewing, request)).view)
+
+    async def turn(self, request: Request) -> Response:
+        return await self._turn("turn", (await _read(_Viewing, request)).view)
+
+    async def label(self, request: Request) -> Response:
+        given = await _read(_Labelling, request)
+        self._desk.label(given.key, given.queue, {"pass": True, "fail": False}.get(given.label), given.note)
+        return await self._turn("turn", given.view)
+
+    async def undo(self, request: Request) -> Response:
+        entry = self._desk.undo((await _read(_Numbered, request)).number)
+        turn = Turn(self._desk.rows.places[entry.key], entry.queue)
+        return await self._turn("turn", entry.queue, turn, entry.note)
+
+    async def verdict(self, request: Request) -> Response:
+        """Asked for by the label's number, so there is no way to ask about a row that has none."""
+        entry = self._desk.entry((await _read(_Numbered, request)).number)
+        if entry.passed is None:
+            raise InputError("A skipped row keeps its verdict hidden.")
+        place, result, error, held_out = self._desk.rows.places[entry.key], None, None, False
+        try:
+            splits = await self._workshop.splits()
+            held_out = bool(splits and splits[place] == "test")
+            result = None if held_out else await self._workshop.result(place)
+        except JudgeError as failure:
+            error = str(failure)
+        if result and result.status != "unscored" and result.passed != entry.passed:
+            record_shown(self._desk.store, [entry.key])
+        return self._render("verdict", entry=entry, result=result, error=error, held_out=held_out)
+
+    async def rubric(self, _: Request) -> Response:
+        return self._render("rubric", it=await self._workshop.standing() if self._workshop.rubric else None)
+
+    async def standing(self, _: Request) -> Response:
+        return self._render("standing", it=await self._workshop.standing())
+
+    async def restore(self, request: Request) -> Response:
+        standing = await self._workshop.standing((await _read(_Numbered, request)).number)
+        return PlainTextResponse(standing.current.rubric.to_yaml())
+
+    async def download(self, request: Request) -> Response:
+        number, standing = (await _read(_Numbered, request)).number, await self._workshop.standing()
+        if number not in range(len(standing.versions)):
+            raise InputError(f"There is no version {number}.")
+        saved_as = {"Content-Disposition": f'attachment; filename="rubric-v{number}.yaml"'}
+        return PlainTextResponse(standing.versions[number].rubric.to_yaml(), headers=saved_as)
+
+    async def run(self, request: Request) -> Response:
+        given = await _read(_Trying, request)
+        self._workshop.try_rubric(given.text, given.note)
+        return await self.progress(request)
+
+    async def judge(self, request: Request) -> Response:
+        self._workshop.judge_all()
+        return await self.progress(request)
+
+    async def stop(self, request: Request) -> Response:
+        self._workshop.stop()
+        return await self.progress(request)
+
+    async def progress(self, _: Request) -> Response:
+        progress = self._workshop.progress
+        return JSONResponse(asdict(progress) | {"error": progress.error and harmless(progress.error)})
+
+    async def results(self, _: Request) -> Response:
+        desk, entries = self._desk, self._desk.entries()
+
+        def figures() -> dict[str, Any]:
+            sample, outcomes = random_sample(entries, desk.rows.keys), desk.verdicts.outcomes
+            passes, agreed = (
+                defaultdict[str | int, list[bool]](list),
+                defaultdict[str | int, list[bool]](list),
+            )
+            for place, label in sample.labels.items():
+                passes[group := desk.rows.groups[place] or place].append(label)
+                if desk.verdicts.report is not None and outcomes[place].passed is not None:
+                    agreed[group].append(outcomes[place].passed == label)
+            return {
+                "sample": sample,
+                "corrected": desk.verdicts.corrected(sample.labels, desk.seed),
+                "alone": clustered_rate((sum(it), len(it)) for it in passes.values()),
+                "agreement": clustered_rate((sum(it), len(it)) for it in agreed.values()),
+            }
+
+        counts = defaultdict[tuple[str, Queue], Counter[bool | None]](Counter)
+        for entry in entries:
+            counts[entry.rater, entry.queue][entry.passed] += 1
+        return self._render("results", counts=counts, **await asyncio.to_thread(figures))
+
+    async def export(self, request: Request) -> Response:
+        name, folder = f"labels.{(await _read(_Exporting, request)).format}", TemporaryDirectory()
+        path = Path(folder.name, name)
+        await asyncio.to_thread(export, self._desk.rows, self._desk.entries(), path)
+        return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))

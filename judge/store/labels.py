@@ -1,0 +1,113 @@
+"""Labels given in `judge review`, and which of them are a random sample."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from judge.store.database import Store
+
+Queue = Literal["random", "uncertain", "disagreements"]
+Keys = Sequence[str | None]
+"""The `row_key` of each row of a file. A run that did not complete has None: it fails whatever its label."""
+
+RANDOM_COLUMN = "random_label"
+"""In an exported file, the labels that may correct a pass rate."""
+
+
+class Entry(NamedTuple):
+    id: int
+    key: str
+    rater: str
+    queue: Queue
+    seed: int
+    passed: bool | None
+    """None is a skip."""
+    note: str
+    created: float
+
+
+class Sample(NamedTuple):
+    labels: dict[int, bool]
+    """By the row's place in the keys."""
+    undecided: int
+    """Rows that were drawn, and were skipped or have evenly split raters."""
+    waiting: int
+    """Labels that do not count yet, because rows that come earlier in the draw have none."""
+
+    def notes(self) -> list[str]:
+        undecided = (
+            f"Rows of the random sample that were skipped, or whose raters are evenly split: "
+            f"{self.undecided:,}. The corrected rate assumes that they are like the others."
+        )
+        waiting = (
+            f"Random labels that do not count yet: {self.waiting:,}. These rows are not those that they were "
+            "drawn from; label on in the random queue, and they count again as the draw reaches them."
+        )
+        return [undecided] * bool(self.undecided) + [waiting] * bool(self.waiting)
+
+
+def add_entry(
+    store: Store, key: str, rater: str, queue: Queue, seed: int, passed: bool | None, note: str
+) -> None:
+    values = key, rater, queue, str(seed), passed, note, time.time()
+    store.query("INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
+
+
+def remove_entry(store: Store, id: int) -> None:
+    store.query("DELETE FROM labels WHERE id = ?", id)
+
+
+def saved_entries(store: Store) -> list[Entry]:
+    """Oldest first: each rater's latest word on each row in each queue. Undo brings back the one before."""
+    latest = "SELECT max(id) FROM labels GROUP BY key, rater, queue"
+    return [
+        Entry(id, key, rater, queue, int(seed), None if passed is None else bool(passed), note, created)
+        for id, key, rater, queue, seed, passed, note, created in store.query(
+            f"SELECT * FROM labels WHERE id IN ({latest}) ORDER BY id"
+        )
+    ]
+
+
+def votes(entries: Iterable[Entry]) -> dict[str, dict[str, Entry]]:
+    """By row key and rater: the latest label."""
+    found: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for entry in entries:
+        if entry.passed is not None:
+            found[entry.key][entry.rater] = entry
+    return dict(found)
+
+
+def majority(entries: Iterable[Entry]) -> bool | None:
+    lead = sum(1 if entry.passed else -1 for entry in entries)
+    return lead > 0 if lead else None
+
+
+def random_order(keys: Keys, seed: int) -> list[int]:
+    """A row's turn comes from its content, so moving or adding other rows does not change the order."""
+    copies, turns = Counter[str](), {}
+    for place, key in enumerate(keys):
+        if key:
+            copies[key] += 1
+            turns[place] = blake2b(f"{seed} {key} {copies[key]}".encode(), digest_size=8).digest()
+    return sorted(turns, key=turns.__getitem__)
+
+
+def random_sample(entries: Iterable[Entry], keys: Keys) -> Sample:
+    """Only an unbroken start of the random order is a random sample of these rows.
+
+    Otherwise the labels of an older file would stand for a new one through the rows that did not change.
+    """
+    present = set(keys)
+    answered = [entry for entry in entries if entry.queue == "random" and entry.key in present]
+    seen, given = {entry.key for entry in answered}, votes(answered)
+    drawn = {
+        place: keys[place] or ""
+        for seed in {entry.seed for entry in answered}
+        for place in takewhile(lambda place: keys[place] in seen, random_order(keys, seed))
+    }
+    decided = {place: majority(given.get(key, {}).values()) for place, key in drawn.items()}
+    labels = {place: label for place, label in decided.items() if label is not None}
+    return Sample(labels, len(drawn) - len(labels), len(given.keys() - drawn.values()))
