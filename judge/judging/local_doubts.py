@@ -15,6 +15,7 @@ DENIAL = (
     "Premise: {before}Smith{after}\nHypothesis: It is not Smith.\n"
     "Does the premise entail the hypothesis? yes or no"
 )
+RETRACTION = DENIAL.replace("It is not Smith.", "Smith is wrong.")
 WORDS_AROUND_MENTION = 12
 # Any real answer, right or wrong, rules out an absurd one. A lead-in or a claim of success does not.
 DECOY = (
@@ -72,21 +73,33 @@ def doubts(row: Row) -> list[Doubt]:
     )
     named = closest_reference([each for each in references if find(each, answer)], answer, question)
     if not (mentions := find(named, answer)):
-        decoy = DECOY.format(answer=" ".join(answer.split()[:DECOY_WORDS])[:PIECE])
+        opening = " ".join(answer.split()[:DECOY_WORDS])[:PIECE]
+        decoy = DECOY.format(answer=opening)
         return [
             *found,
             Doubt("is too vague to rule anything out", 0.8, low, decoy, notable=0.01, certain=0.015),
         ]
 
     quoted = f'"{shortened(named)}"'
-    for start, end in dict.fromkeys([mentions[0], mentions[-1]]):
-        before = " ".join(answer[:start][-PIECE:].split(" ")[-WORDS_AROUND_MENTION:])
-        after = " ".join(answer[end:][:PIECE].split(" ")[:WORDS_AROUND_MENTION])
-        if words(f"{before} {after}") and words(named) not in (["yes"], ["no"]):
-            denial = DENIAL.format(before=before, after=after)
-            found.append(Doubt(f"names {quoted} only to deny it", 0.6, 0, denial, notable=0.1, certain=0.3))
+    if words(named) not in (["yes"], ["no"]):
+        for start, end in dict.fromkeys([mentions[0], mentions[-1]]):
+            found += _denials(answer[:start], answer[end:], f"names {quoted} only to deny it")
     if rivals := _rivals(row, *mentions[0]):
         found.append(Doubt(f"lists {quoted} among {rivals + 1} guesses", min(1 - 0.6 / rivals, 0.85)))
+    return found
+
+
+def _denials(before: str, after: str, finding: str) -> list[Doubt]:
+    # In a long answer, a "not" near the reference may well be about something else.
+    strength = 0.9 if len(words(f"{before} {after}")) <= WORDS_AROUND_MENTION else 0.6
+    before = " ".join(before[-PIECE:].split(" ")[-WORDS_AROUND_MENTION:])
+    after = " ".join(after[:PIECE].split(" ")[:WORDS_AROUND_MENTION])
+    denied, taken_back = (each.format(before=before, after=after) for each in (DENIAL, RETRACTION))
+    found = []
+    if words(f"{before} {after}"):
+        found.append(Doubt(finding, strength, prompt=denied, notable=0.1, certain=strength / 2))
+    if words(after):
+        found.append(Doubt(finding, strength, prompt=taken_back, notable=0.5, certain=0.5))
     return found
 
 

@@ -1,7 +1,6 @@
-"""Gathers the prompts of many rows into batches of about one length."""
+"""Gathers the prompts of many rows into batches of one length."""
 
 import asyncio
-from itertools import count
 from typing import TYPE_CHECKING
 
 from judge.core.errors import FatalError
@@ -17,18 +16,20 @@ Waiting = tuple[list[str], asyncio.Future[float]]
 
 
 class Batches:
-    """Keeps each of the engine's workers busy. A batch forms around the oldest prompt, so none starves."""
+    """Keeps each of the engine's workers busy, taking the lengths in turn so that no prompt starves.
+
+    Padding would change the order of sums, which int8 rounding can turn into 0.1 of a chance.
+    """
 
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
-        self._waiting: dict[int, Waiting] = {}
-        self._tickets = count()
+        self._by_length: dict[int, list[Waiting]] = {}
         self._arrived = asyncio.Event()
         self._workers = [asyncio.create_task(self._work()) for _ in range(engine.workers)]
 
     def submit(self, tokens: list[str]) -> asyncio.Future[float]:
         chance = asyncio.get_running_loop().create_future()
-        self._waiting[next(self._tickets)] = (tokens, chance)
+        self._by_length.setdefault(len(tokens), []).append((tokens, chance))
         self._arrived.set()
         return chance
 
@@ -38,17 +39,18 @@ class Batches:
 
     async def _work(self) -> None:
         while await self._arrived.wait():
-            if not self._waiting:
+            if not self._by_length:
                 self._arrived.clear()
             elif batch := [item for item in self._take() if not item[1].done()]:
                 await self._run(batch)
 
     def _take(self) -> list[Waiting]:
-        length = len(next(iter(self._waiting.values()))[0])
-        room = (GPU_BATCH_TOKENS if self._engine.on_gpu else CPU_BATCH_TOKENS) // length
-        gaps = ((abs(len(tokens) - length), ticket) for ticket, (tokens, _) in self._waiting.items())
-        nearest = sorted((gap, ticket) for gap, ticket in gaps if gap <= length // 2)
-        return [self._waiting.pop(ticket) for _, ticket in nearest[: max(room, 1)]]
+        length = next(iter(self._by_length))
+        waiting = self._by_length.pop(length)
+        room = max((GPU_BATCH_TOKENS if self._engine.on_gpu else CPU_BATCH_TOKENS) // length, 1)
+        if len(waiting) > room:
+            self._by_length[length] = waiting[room:]
+        return waiting[:room]
 
     async def _run(self, batch: list[Waiting]) -> None:
         try:

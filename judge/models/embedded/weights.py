@@ -91,8 +91,6 @@ def _download(folder: Path) -> Path:
 
 
 def _convert(source: Path, target: Path, name: str) -> None:
-    from safetensors import SafetensorError
-
     from judge.models.embedded.convert import convert
 
     print(f"Converting the model into {target}. This happens once.", file=sys.stderr)
@@ -102,7 +100,9 @@ def _convert(source: Path, target: Path, name: str) -> None:
     partial.mkdir()
     try:
         convert(source, partial)
-    except (ValueError, KeyError, TypeError, SafetensorError) as error:
+    except OSError:
+        raise
+    except Exception as error:  # tokenizers raises a bare Exception for a damaged file.
         raise FatalError(f"Cannot use the model in {source}: {error}. Fetch {REPOSITORY} again.") from error
     (partial / ORIGIN_FILE).write_text(name, encoding="utf-8")
     partial.rename(target)
