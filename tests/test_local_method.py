@@ -181,6 +181,7 @@ def test_a_model_that_is_sure_overrules_the_look_of_a_list():
 def test_the_closest_reference_is_not_one_copied_from_the_question():
     question = "Which bird was once called apteryx?"
     assert closest_reference(["Apteryx", "KIWI"], "The apteryx is the Kiwi.", question) == "Kiwi"
+    assert closest_reference(["奇异鸟", "Kiwi"], "Emu", question) == "Kiwi"
 
 
 @given(st.text(st.sampled_from("ab Z.!\n")), st.integers(2, 40))

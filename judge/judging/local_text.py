@@ -65,10 +65,12 @@ def closest_reference(references: Sequence[str], answer: str, question: str) -> 
     """The reference that the answer holds the most of. What the question also holds counts less."""
     held, copied, asked = _trigrams(answer), _trigrams(question), set(words(question))
 
-    def likeness(reference: str) -> tuple[float, int]:
+    def likeness(reference: str) -> tuple[float, int, bool]:
         wanted = _trigrams(reference)
         whole, part = (len(grams - copied) * 3 + len(grams & copied) for grams in (wanted, wanted & held))
-        return part / max(whole, 1) * (0.6 if asked.issuperset(words(reference)) else 1), part
+        share = part / max(whole, 1) * (0.6 if asked.issuperset(words(reference)) else 1)
+        # Of two that are equally far off, the one that the model can read.
+        return share, part, any(word.isascii() for word in words(reference))
 
     reference = max(references, key=likeness, default="")
     # The model takes "TARA" and "Tara" for different things.
