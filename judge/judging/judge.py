@@ -105,7 +105,9 @@ class Judge(BaseJudge):
         rubric = self.rubric.model_dump(exclude={"name", "description", "skip_probes"}, exclude_defaults=True)
         parts = {
             "rubric": rubric,
-            "prompt": self._method.wording,
+            "prompt": [self._method.wording, self.instructions]
+            if self.instructions
+            else self._method.wording,
             "model": self.model.identity,
             "settings": self.settings,
             **({"samples": self.samples} if self.samples > 1 else {}),
