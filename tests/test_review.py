@@ -27,8 +27,8 @@ def saved():
 
 
 def exported(source):
-    assert cli("review", source, "--export", "labels.jsonl").exit_code == 0
-    return {row["id"]: row for row in map(json.loads, Path("labels.jsonl").read_text().splitlines())}
+    assert cli("review", source, "--export", "out.jsonl").exit_code == 0
+    return {row["id"]: row for row in map(json.loads, Path("out.jsonl").read_text().splitlines())}
 
 
 def walk(client, count, view="random", label=None):

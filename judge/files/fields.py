@@ -3,6 +3,8 @@
 import re
 
 OUR_PREFIX = "judge_"
+RANDOM_COLUMN = "random_label"
+"""In a file that `judge review` exported, the labels that may correct a pass rate."""
 
 ALIASES = {
     "id": "",

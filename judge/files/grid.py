@@ -10,7 +10,7 @@ from typing import Any
 
 from judge.core.errors import InputError
 from judge.files.cells import blank, restored
-from judge.files.fields import OUR_PREFIX, field_of
+from judge.files.fields import OUR_PREFIX, RANDOM_COLUMN, field_of
 from judge.files.formats import MAX_ROW_CHARS, TOO_LONG, Rows
 
 _HEAD_ROWS = 30
@@ -111,7 +111,7 @@ def under_header(grid: Rows, name: str, notes: list[str], *, is_text: bool) -> R
     if found is not sample[0]:
         notes.append(f"The header is {header_place} of {name}; what stands above it was skipped.")
     titles = ["" if blank(title) else str(title) for title in header]
-    is_ours = is_text and any(title.startswith(OUR_PREFIX) for title in titles)
+    is_ours = is_text and any(title.startswith(OUR_PREFIX) or title == RANDOM_COLUMN for title in titles)
     columns = _columns(
         [restored(title) for title in titles] if is_ours else titles, f"{name}, {header_place}"
     )

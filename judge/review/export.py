@@ -8,10 +8,10 @@ from typing import Any
 from judge.core.evidence import as_text
 from judge.files import promptfoo
 from judge.files.cells import blank
-from judge.files.fields import OUR_PREFIX, field_of, folded
+from judge.files.fields import OUR_PREFIX, RANDOM_COLUMN, field_of, folded
 from judge.files.write import write_table
 from judge.review.rows import Rows
-from judge.store.labels import RANDOM_COLUMN, Entry, majority, random_sample, votes
+from judge.store.labels import Entry, majority, random_sample, votes
 
 FIELDS = ["id", "group", "input", "output", "reference", "context", "messages", "steps", "log", "contains"]
 LABELS = ["label", "labels", "label_note", "label_queue", "label_time", RANDOM_COLUMN]

@@ -10,7 +10,7 @@ from judge.core.calibration import Calibration, row_key, shipped_calibrations
 from judge.core.errors import InputError, suggest
 from judge.core.evidence import Evidence
 from judge.core.result import Result
-from judge.files.fields import folded
+from judge.files.fields import RANDOM_COLUMN, folded
 from judge.files.labels import Label, Scale, has_labels, read_label
 from judge.files.layout import Layout
 from judge.files.read import Record
@@ -22,7 +22,7 @@ from judge.stats import corrected as stats
 from judge.stats.corrected import Cells
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate
-from judge.store.labels import RANDOM_COLUMN, random_sample, saved_entries
+from judge.store.labels import random_sample, saved_entries
 
 _ASSUMPTIONS = {
     "random": "the labelled rows are a random sample of these rows",

@@ -63,7 +63,10 @@ class ProviderBatchOptions(JobOptions, total=False):
 
 class ScoreOptions(BatchOptions, ProviderBatchOptions, total=False):
     labels: str | None
-    """How the labels that correct the pass rate were sampled: `random`, `by-class` or `calibration`."""
+    """How the labels that correct the pass rate were sampled: `random`, `by-class` or `calibration`.
+
+    `review` takes the store's labels from the random queue of `judge review`.
+    """
     labels_by_id: Mapping[Any, Any] | None
     """Labels by row id, in place of the label columns."""
     scale: str | tuple[float, float] | None

@@ -13,9 +13,6 @@ Queue = Literal["random", "uncertain", "disagreements"]
 Keys = Sequence[str | None]
 """The `row_key` of each row of a file. A run that did not complete has None: it fails whatever its label."""
 
-RANDOM_COLUMN = "random_label"
-"""In an exported file, the labels that may correct a pass rate."""
-
 
 class Entry(NamedTuple):
     id: int
