@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine, Iterable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from threading import Thread
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from judge.core.digest import digest
 from judge.core.errors import InputError, JudgeError
@@ -23,8 +23,10 @@ from judge.running.job import Graded, concurrency_for, describe, open_dispatcher
 from judge.running.options import JobOptions
 from judge.store.database import Store
 from judge.store.labels import Entry
-from judge.tuning.results import JudgedRow, Plan, Split, Version
-from judge.tuning.tuning import Tuning
+
+if TYPE_CHECKING:
+    from judge.tuning.results import JudgedRow, Plan, Split, Version
+    from judge.tuning.tuning import Tuning
 
 T = TypeVar("T")
 
@@ -40,10 +42,10 @@ class Progress:
 class Standing(NamedTuple):
     """Where the tuning stands."""
 
-    plan: Plan
-    versions: list[Version]
-    current: Version
-    disagreements: list[JudgedRow]
+    plan: "Plan"
+    versions: "list[Version]"
+    current: "Version"
+    disagreements: "list[JudgedRow]"
     places: Sequence[int]
     """Of the rows under review, by their position in the tuning."""
 
@@ -79,22 +81,24 @@ class Workshop:
         # The tuning's own account, so that one cap holds for all that the page spends.
         return open_dispatcher(self._store, self.judges, self._options, digest(["tuning", self.name]))
 
-    def _open(self, entries: Sequence[Entry], places: Iterable[int]) -> Tuning:
+    def _open(self, entries: Sequence[Entry], places: Iterable[int]) -> "Tuning":
+        from judge.tuning.tuning import Tuning  # with its libraries, it would double the start-up
+
         options: Any = {**self._options, "name": self.name, "seed": self._desk.seed, "progress": False}
         return Tuning(self.judges[0], labelled(self._desk.rows, entries, places), **options)
 
-    async def _split(self) -> list[Split] | None:
+    async def _split(self) -> "list[Split] | None":
         """Once, on all the rows. The store keeps the split, so later tunings need only the labelled ones."""
         if self.rubric is None:
             return None
         places = range(len(self._desk.rows))
         return list(map(self._open((), places).split_of, places))
 
-    async def splits(self) -> list[Split] | None:
+    async def splits(self) -> "list[Split] | None":
         """By place, when there is a rubric to tune."""
         return await asyncio.shield(asyncio.wrap_future(self._splits))
 
-    def _current(self, entries: Sequence[Entry]) -> Tuning:
+    def _current(self, entries: Sequence[Entry]) -> "Tuning":
         if self.rubric is None:
             raise InputError("There is no rubric to edit. Start again with one --rubric.")
         self._splits.result()
