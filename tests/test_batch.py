@@ -187,3 +187,8 @@ def test_rows_in_one_group_widen_the_interval():
     alone = score_dataset(rows, echo_judge(), map={"group": ""}).summary.pass_rate
     assert grouped.value == alone.value == 0.5
     assert grouped.low < 0.1 < 0.4 < alone.low
+
+
+def test_a_column_whose_name_is_not_text_is_refused():
+    with pytest.raises(InputError, match="Rename it"):
+        score_dataset([{"output": "1", "note\ud800": ""}], echo_judge())

@@ -4,9 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from support import answer_in, cli, read_csv, scored, write_jsonl
 
 import judge
+from judge.cli import main
 
 
 @pytest.fixture
@@ -130,3 +132,16 @@ print(before == os.environ, os.listdir())
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
     assert printed == "[] []\nTrue []\n"
+
+
+def test_the_shell_completes_commands_and_flags():
+    def complete(*words):
+        asked = {
+            "_JUDGE_COMPLETE": "bash_complete",
+            "COMP_WORDS": " ".join(words),
+            "COMP_CWORD": str(len(words) - 1),
+        }
+        return CliRunner().invoke(main, prog_name="judge", env=asked).stdout.split()
+
+    assert complete("judge", "cal") == ["plain,calibrate"]
+    assert complete("judge", "score", "--dry") == ["plain,--dry-run"]

@@ -111,3 +111,8 @@ def test_llmbar(shared_data):
     report = pairwise(judge_that(longer, Rubric.load("instruction-following")), shared_data / "llmbar.jsonl")
     assert (report.rows, report.unscored) == (100, 0)
     assert report.agreement_without_ties.value == report.label_length_bias.value
+
+
+def test_settings_that_it_would_ignore_are_refused():
+    with pytest.raises(InputError, match="no samples"):
+        pairwise(Judge("Better?", ScriptedModel([]), samples=3), rows(1, 0))

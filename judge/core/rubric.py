@@ -32,6 +32,16 @@ _PLACEHOLDERS = ("input", "output", "reference", "context")
 _YES_NO = {"true": "yes", "false": "no"}
 
 
+class _BlockDumper(yaml.CSafeDumper):
+    """Writes text of several lines as a block, which is how people edit it."""
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", data, style="|" if "\n" in data else None)
+
+
+_BlockDumper.add_representer(str, _BlockDumper.represent_str)
+
+
 class Criterion(Spec):
     """A yes/no question, or one answered with `levels` from worst to best.
 
@@ -170,7 +180,7 @@ class Rubric(Spec):
 
     def to_yaml(self) -> str:
         fields = {"format": self.format, "name": self.name, **self.model_dump(exclude_defaults=True)}
-        return yaml.dump(fields, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=100)
+        return yaml.dump(fields, Dumper=_BlockDumper, sort_keys=False, allow_unicode=True, width=100)
 
 
 def _from_words(value: Any, info: ValidationInfo) -> Any:

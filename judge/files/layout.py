@@ -15,7 +15,7 @@ from judge.core.evidence import as_text
 from judge.core.run import Run
 from judge.core.spec import explain
 from judge.files import promptfoo
-from judge.files.cells import blank, cell, structure
+from judge.files.cells import blank, cell, encodable, structure
 from judge.files.fields import ALIASES, COMPLETED, NOT_COMPLETED, field_of, folded
 from judge.files.formats import MAX_COLUMNS
 from judge.files.read import Record
@@ -160,6 +160,10 @@ class Survey:
     def _meet(self, columns: list[str], record: Record) -> None:
         if len(self._counts) > MAX_COLUMNS:
             raise InputError(f"{self.name}, {record.place}: over {MAX_COLUMNS:,} columns. Remove some.")
+        if broken := [column for column in columns if encodable(column) != column]:
+            raise InputError(
+                f"{self.name}, {record.place}: the column {broken[0]!a} is not valid text. Rename it."
+            )
         self._statuses |= {column: {} for column in columns if field_of(column) == "status"}
         self._spoken += [column for column in columns if field_of(column) in ("input", "output", "messages")]
         self._assertions += filter(promptfoo.COLUMN.fullmatch, columns)

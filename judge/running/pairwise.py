@@ -10,6 +10,7 @@ from judge.core.sync import blocking
 from judge.files.read import Source
 from judge.files.write import check_writable, write_table
 from judge.judging.base import BaseJudge
+from judge.judging.judge import Judge
 from judge.judging.pairwise import pick, shows_both
 from judge.reports.pairwise import Pair, PairwiseReport, figures
 from judge.reports.progress import watching
@@ -39,6 +40,10 @@ async def apairwise(
     options = checked(BatchOptions, options)
     if not isinstance(judge, BaseJudge):
         raise InputError(f"pairwise takes one Judge and then the rows, not {type(judge).__name__} first.")
+    if judge.columns or (isinstance(judge, Judge) and (judge.logprobs or judge.samples > 1)):
+        raise InputError(
+            "Pairwise judging takes no samples, token probabilities or recorded scores. Leave them out."
+        )
     for source in (rows, other) if out is not None else ():
         check_writable(out or "", Path(source) if isinstance(source, str | Path) else None)
     store = Store(options.get("store") or (DEFAULT_PATH if out else None))
