@@ -3,6 +3,7 @@
 JudgeError
 ├── InputError        bad arguments, rows or files; found before any paid call
 ├── FatalError        stops a job: bad credentials, a full disk, a provider that stays down
+│   ├── OutOfBudget   a tuning reached its cap on cost or calls
 │   └── OutOfReplies  a ScriptedModel was called once too often
 └── GateError         `assert_passed()` on a gate that did not pass
 """
@@ -21,6 +22,10 @@ class InputError(JudgeError, ValueError):
 
 class FatalError(JudgeError):
     """The job cannot go on. No check, agent wrapper or panel swallows this."""
+
+
+class OutOfBudget(FatalError):
+    """A limit was reached. A search ends there with what it has, and anything else stops."""
 
 
 class OutOfReplies(FatalError, RuntimeError):

@@ -77,6 +77,7 @@ class Line:
         if self._account.cap is not None and price != FREE:
             require_price(self.model)
             await self._account.reserve(reserved := self.most_cost(request) or 0.0)
+        self._account.count_call(reserved)
         try:
             reply = await self._paced(send, request)
         except BaseException as error:

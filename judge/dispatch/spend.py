@@ -35,8 +35,22 @@ class Account:
         self._job = job
         self.cap = cap
         self.spent_usd: float | None = 0.0
+        self.calls = 0
+        """The requests that this run sent, retries included."""
+        self.max_calls: int | None = None
         self._open = 0
         self._settled = asyncio.Event()
+
+    def count_call(self, reserved: float | None) -> None:
+        if self.max_calls is not None and self.calls >= self.max_calls:
+            self.settle(0, reserved)
+            raise CallFailed("budget", "The call limit is reached. Raise --max-calls to go on.")
+        self.calls += 1
+
+    def since(self, calls: int, spent_usd: float | None) -> tuple[int, float | None]:
+        """The calls and the spend since they stood at these."""
+        now = self.spent_usd
+        return self.calls - calls, None if now is None or spent_usd is None else now - spent_usd
 
     async def reserve(self, usd: float) -> None:
         assert self.cap is not None

@@ -1,4 +1,4 @@
-"""The only module that imports litellm and instructor. `Provider.connect` loads it."""
+"""Live calls through litellm and instructor. `Provider.connect` loads it."""
 
 import asyncio
 import json

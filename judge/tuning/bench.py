@@ -8,21 +8,20 @@ from typing import Annotated
 from pydantic import Field
 
 from judge.core.digest import digest
-from judge.core.errors import InputError
+from judge.core.errors import InputError, OutOfBudget
 from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
-from judge.dispatch.ray_engine import RayEngine
+from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.spend import require_price
 from judge.files.labels import Scale, Span
 from judge.files.read import Source, read_table
 from judge.judging.base import BaseJudge
 from judge.reports.progress import LOG_EVERY_SECONDS, say
 from judge.running.grade import grade
-from judge.running.job import concurrency_for, in_pool
+from judge.running.job import concurrency_for, in_pool, open_dispatcher
 from judge.running.options import BatchOptions
 from judge.store.database import Store
 from judge.store.tuning import SavedTuning, SavedVersion
-from judge.tuning.budget import Metered, OutOfBudget
 from judge.tuning.figures import Marked, diff
 from judge.tuning.results import Version
 from judge.tuning.rows import Labelled, SplitRows
@@ -75,22 +74,17 @@ class Bench:
             say(text)
 
     @asynccontextmanager
-    async def job(self) -> AsyncIterator[Metered]:
+    async def job(self) -> AsyncIterator[Dispatcher]:
         options, most = self.options, self.options.get("max_calls")
         self._asked.clear()
-        job = Metered(
-            self.store,
-            job=digest(["tuning", self.saved.name]),
-            max_calls=None if most is None else most - self.calls,
-            ray=RayEngine(options.get("ray_address")) if options.get("engine") == "ray" else None,
-            **{name: options.get(name) for name in ("max_cost_usd", "concurrency", "rpm", "tpm")},
-        )
+        job = open_dispatcher(self.store, [self.judge], options, digest(["tuning", self.saved.name]))
+        job.account.max_calls = None if most is None else most - self.calls
         try:
             async with job:
                 yield job
         finally:
             spent = job.account.spent_usd
-            self.calls += job.calls
+            self.calls += job.account.calls
             self.spent_usd = None if spent is None or self.spent_usd is None else self.spent_usd + spent
 
     def judge_of(self, rubric: Rubric) -> BaseJudge:
@@ -118,7 +112,7 @@ class Bench:
                 )
 
     async def judge_rows(
-        self, job: Metered, rubric: Rubric, rows: Sequence[Labelled], on_progress: OnProgress | None = None
+        self, job: Dispatcher, rubric: Rubric, rows: Sequence[Labelled], on_progress: OnProgress | None = None
     ) -> None:
         """Judges the rows that have no score yet. One that the judge erred on is asked once in each job."""
         judge, verdicts = self.judge_of(rubric), self.verdicts(rubric)
@@ -157,22 +151,22 @@ class Bench:
             raise OutOfBudget(refusals[0])
 
     async def attempt(
-        self, job: Metered, rubric: Rubric, note: str, parent: int, on_progress: OnProgress | None = None
+        self, job: Dispatcher, rubric: Rubric, note: str, parent: int, on_progress: OnProgress | None = None
     ) -> int:
         """Judges train and validation, and gives the version's number. A rubric is a version only once."""
         self.require_fields(rubric)
-        before = job.calls, job.account.spent_usd
+        before = job.account.calls, job.account.spent_usd
         await self.judge_rows(job, rubric, self.rows.open, on_progress)
         number = next((each.number for each in self.saved.versions() if each.rubric == rubric), None)
         if number is None:
             number = self.saved.add_version(parent, rubric, note)
             right = self.marked(rubric).hits(self.rows.validation)
             self.say(f"Version {number}, {note}: {right:,} of {len(self.rows.validation):,} validation rows.")
-        self.saved.charge(number, *job.since(*before))
+        self.saved.charge(number, *job.account.since(*before))
         return number
 
     async def catch_up(
-        self, job: Metered, versions: Sequence[SavedVersion], on_progress: OnProgress | None = None
+        self, job: Dispatcher, versions: Sequence[SavedVersion], on_progress: OnProgress | None = None
     ) -> None:
         for version in versions:
             await self.attempt(job, version.rubric, version.note, version.number, on_progress)

@@ -6,9 +6,9 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from judge.core.rubric import Rubric
+from judge.dispatch.dispatcher import Dispatcher
 from judge.judging.chat import fenced
 from judge.tuning.bench import Bench, OnProgress
-from judge.tuning.budget import Metered
 from judge.tuning.rows import Labelled
 from judge.tuning.writer import REWRITE, SHOWN_CHARS, Writer, editable
 
@@ -19,7 +19,7 @@ _PART = "rubric"
 
 
 async def evolve(
-    bench: Bench, job: Metered, writer: Writer, rounds: int, on_progress: OnProgress | None
+    bench: Bench, job: Dispatcher, writer: Writer, rounds: int, on_progress: OnProgress | None
 ) -> None:
     """Each rewrite that does better on the rows of its round becomes a version."""
     from gepa.api import optimize
@@ -62,7 +62,7 @@ class _Adapter:
     def __init__(
         self,
         bench: Bench,
-        job: Metered,
+        job: Dispatcher,
         writer: Writer,
         seed: Rubric,
         number: int,

@@ -12,15 +12,15 @@ from judge.calibration.measure import KEYS_KEPT
 from judge.calibration.sample import Sample
 from judge.core.calibration import Calibration, Counts
 from judge.core.digest import digest
-from judge.core.errors import FatalError, InputError
+from judge.core.errors import FatalError, InputError, OutOfBudget
 from judge.core.rubric import Rubric
 from judge.core.signals import SCORE, score_signals
+from judge.dispatch.dispatcher import Dispatcher
 from judge.reports.text import plural
 from judge.stats.agreement import kappa_gain
 from judge.stats.agreement_figures import FIGURES, Agreement
 from judge.stats.figure import Figure
 from judge.tuning.bench import Bench, OnProgress
-from judge.tuning.budget import Metered, OutOfBudget
 from judge.tuning.figures import Marked, diff
 from judge.tuning.fooling import count_fooled, easier_to_fool, probe_trials
 from judge.tuning.plan import plan_of, shown_rows, tested_rows
@@ -203,7 +203,7 @@ def _compared(bench: Bench, start: _Final, winner: _Final, rows: list[Labelled])
 
 
 async def _probed(
-    bench: Bench, job: Metered, start: _Final, winner: _Final, most: int, on_progress: OnProgress | None
+    bench: Bench, job: Dispatcher, start: _Final, winner: _Final, most: int, on_progress: OnProgress | None
 ) -> dict[Any, Any]:
     trials = probe_trials(bench, most)
     answers = [answer for rows in trials.values() for row in rows for answer in row]

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from math import ceil
 from statistics import fmean
 
-from judge.core.errors import InputError
+from judge.core.errors import InputError, OutOfBudget
 from judge.core.rubric import Rubric
+from judge.dispatch.dispatcher import Dispatcher
 from judge.models.embedded import Embedded
 from judge.models.seam import Model
 from judge.tuning.bench import Bench, OnProgress
-from judge.tuning.budget import Metered, OutOfBudget
 from judge.tuning.edits import Edit, add_examples, drop_criteria, refit_weights
 from judge.tuning.evolve import evolve
 from judge.tuning.results import Search
@@ -66,7 +66,7 @@ async def search(
         best=bench.describe(best),
         writer=writer.writing if writer else None,
         stopped=stopped,
-        calls=job.calls,
+        calls=job.account.calls,
         spent_usd=job.account.spent_usd,
         notes=bench.notes,
     )
@@ -77,10 +77,10 @@ def _history(bench: Bench, number: int) -> list[str]:
     return [] if version.parent is None else [version.note, *_history(bench, version.parent)]
 
 
-def _leave_room_to_finish(bench: Bench, job: Metered) -> None:
+def _leave_room_to_finish(bench: Bench, job: Dispatcher) -> None:
     verdicts = 2 * len({row.key for row in bench.rows.test})
-    if job.max_calls is not None:
-        job.max_calls -= ceil(FINISH_CALL_MARGIN * verdicts * len(bench.judge.models))
+    if job.account.max_calls is not None:
+        job.account.max_calls -= ceil(FINISH_CALL_MARGIN * verdicts * len(bench.judge.models))
     if job.account.cap is not None:
         each = fmean(verdict.cost_usd or 0 for verdict in bench.verdicts(bench.start).values())
         job.account.cap = max(job.account.cap - FINISH_COST_MARGIN * verdicts * each, 0)

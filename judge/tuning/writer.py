@@ -7,17 +7,17 @@ from typing import Any
 
 import yaml
 
-from judge.core.errors import InputError
+from judge.core.errors import InputError, OutOfBudget
 from judge.core.overlap import words
 from judge.core.rubric import Criterion, Rubric
 from judge.core.spec import parse_yaml, validated
+from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.spend import require_price
 from judge.judging.chat import fenced
 from judge.models.choose import choose_model
 from judge.models.embedded import Embedded
 from judge.models.seam import Model, Reply, Request
 from judge.tuning.bench import Bench
-from judge.tuning.budget import Metered, OutOfBudget
 from judge.tuning.edits import REFERENCES_SHOWN, with_criteria
 from judge.tuning.results import Writing
 from judge.tuning.rows import Labelled
@@ -91,7 +91,7 @@ class Writer:
         shown = (fenced(label, text[:SHOWN_CHARS]) for label, text in parts.items() if text)
         return "\n".join([*shown, f"The person's label: {'pass' if row.label else 'fail'}"])
 
-    async def draft(self, job: Metered) -> Rubric | None:
+    async def draft(self, job: Dispatcher) -> Rubric | None:
         start = self._bench.start
         noted_first = sorted(self._bench.rows.train, key=lambda row: (not row.note, row.key))
         rows = [
@@ -102,7 +102,7 @@ class Writer:
         prompt = DRAFT.replace("<aim>", editable(start)).replace("<rows>", "\n\n".join(map(self.show, rows)))
         return await self.ask(job, prompt, start)
 
-    async def ask(self, job: Metered, prompt: str, parent: Rubric) -> Rubric | None:
+    async def ask(self, job: Dispatcher, prompt: str, parent: Rubric) -> Rubric | None:
         """A reply that is rejected is asked for again, with the reason."""
 
         def read(reply: Reply) -> Rubric:
