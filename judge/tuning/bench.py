@@ -1,11 +1,8 @@
 """What every step of a tuning works on: the rows, the versions and their verdicts."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Annotated
-
-from pydantic import Field
 
 from judge.core.digest import digest
 from judge.core.errors import InputError, OutOfBudget
@@ -13,28 +10,18 @@ from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.spend import require_price
-from judge.files.labels import Scale, Span
+from judge.files.labels import Scale
 from judge.files.read import Source, read_table
 from judge.judging.base import BaseJudge
 from judge.reports.progress import LOG_EVERY_SECONDS, say
 from judge.running.grade import grade
 from judge.running.job import concurrency_for, in_pool, open_dispatcher
-from judge.running.options import BatchOptions
 from judge.store.database import Store
 from judge.store.tuning import SavedTuning, SavedVersion
 from judge.tuning.figures import Marked, diff
+from judge.tuning.options import OnProgress, TuningOptions
 from judge.tuning.results import Version
 from judge.tuning.rows import Labelled, SplitRows
-
-OnProgress = Callable[[int, int], object]
-"""Called with how many verdicts are done, and how many there are to do."""
-
-
-class TuningOptions(BatchOptions, total=False):
-    scale: Span | None
-    pass_grade: float | None
-    max_calls: Annotated[int, Field(ge=0)] | None
-    """The most requests to send, to the judge and the writer together, retries included."""
 
 
 class Bench:

@@ -20,9 +20,10 @@ from judge.reports.text import plural
 from judge.stats.agreement import kappa_gain
 from judge.stats.agreement_figures import FIGURES, Agreement
 from judge.stats.figure import Figure
-from judge.tuning.bench import Bench, OnProgress
+from judge.tuning.bench import Bench
 from judge.tuning.figures import Marked, diff
 from judge.tuning.fooling import count_fooled, easier_to_fool, probe_trials
+from judge.tuning.options import OnProgress
 from judge.tuning.plan import plan_of, shown_rows, tested_rows
 from judge.tuning.proof import labels_to_settle, paired
 from judge.tuning.results import Finding, Proof, TuningReport

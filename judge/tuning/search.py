@@ -9,9 +9,10 @@ from judge.core.rubric import Rubric
 from judge.dispatch.dispatcher import Dispatcher
 from judge.models.embedded import Embedded
 from judge.models.seam import Model
-from judge.tuning.bench import Bench, OnProgress
+from judge.tuning.bench import Bench
 from judge.tuning.edits import Edit, add_examples, drop_criteria, refit_weights
 from judge.tuning.evolve import evolve
+from judge.tuning.options import OnProgress
 from judge.tuning.results import Search
 from judge.tuning.views import writer_notes
 from judge.tuning.writer import Writer

@@ -13,11 +13,8 @@ from judge.judging.base import BaseJudge
 from judge.models.seam import Model
 from judge.reports.widgets import as_plain_text
 from judge.running.options import checked
-from judge.tuning.bench import Bench, OnProgress, TuningOptions
-from judge.tuning.finish import finish
-from judge.tuning.plan import plan_of
+from judge.tuning.options import OnProgress, TuningOptions
 from judge.tuning.results import JudgedRow, Plan, Search, Split, TuningReport, Version, destinations
-from judge.tuning.search import search
 from judge.tuning.views import versions_view
 
 
@@ -29,6 +26,9 @@ class Tuning:
     """
 
     def __init__(self, judge: BaseJudge, rows: Source, **options: Unpack[TuningOptions]) -> None:
+        # The steps are imported where they run: they load numpy and scikit-learn, which take a second.
+        from judge.tuning.bench import Bench
+
         self._bench = Bench(judge, rows, checked(TuningOptions, options))
         self.name = self._bench.saved.name
         if options.get("progress"):
@@ -40,6 +40,8 @@ class Tuning:
     @property
     def plan(self) -> Plan:
         """The size of each split, and how large a gain the labels can show."""
+        from judge.tuning.plan import plan_of
+
         return plan_of(self._bench)
 
     def split_of(self, row: int | str) -> Split:
@@ -110,6 +112,8 @@ class Tuning:
         The best on validation becomes the current version. With `draft`, the writer first turns the starting
         sentence into criteria. It leaves room under the limits for the finish.
         """
+        from judge.tuning.search import search
+
         self._require_splits()
         listed = [candidates] if isinstance(candidates, str | Rubric) else candidates
         return await search(
@@ -129,6 +133,8 @@ class Tuning:
 
         Any later look at those rows is marked as contaminated; `unseen_only` leaves them out.
         """
+        from judge.tuning.finish import finish
+
         self._require_splits()
         if save is not None:
             destinations(save, self._bench.rows.path)
