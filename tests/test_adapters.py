@@ -232,6 +232,7 @@ def test_spans_with_no_content_do_not_claim_that_no_tool_ran():
         ({"resourceSpans": []}, "gen_ai.operation.name"),
         ([span(1, "chat", {"output.messages": '[{"role": "assis'})], "cut short"),
         ({"resourceSpans": 5}, "cannot be read"),
+        ([span(1, "chat", {}, endTimeUnixNano=float("inf"))], "cannot be read"),
     ],
 )
 def test_spans_that_cannot_be_read_say_why(spans, message):

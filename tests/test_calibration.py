@@ -109,7 +109,7 @@ def test_a_damaged_file(change, message):
         Calibration.load("fit.json")
 
 
-@pytest.mark.parametrize("text", ["", "[1]", '{"rows": 3}', "[" * 100_000], ids=range(4))
+@pytest.mark.parametrize("text", ["", "[1]", '{"rows": 3}', "[" * 100_000, "9" * 5000], ids=range(5))
 def test_another_kind_of_file(text):
     Path("fit.json").write_text(text)
     with pytest.raises(InputError, match="is not a calibration"):

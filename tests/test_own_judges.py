@@ -249,6 +249,7 @@ def test_one_file_serves_every_command(provider):
         ("cascade: [{rubric: tone, combine: mean}]", "cascade > item 1: `combine` does not go with `rubric`"),
         ("function: absent_module:f", "no such module"),
         ("file: j.yaml", "names itself"),
+        ('{rubric: correctness, calibration: "a\\0"}', "null character"),
         ("rubric: tone\napi_key: secret", "unknown key 'api_key'"),
     ],
 )

@@ -92,6 +92,8 @@ def test_loading_imports_nothing(monkeypatch):
         (lambda text: text.replace('"judge_report": 1', '"judge_report": 2'), "newer release"),
         (lambda text: text.replace('"planned"', '"plans"'), "damaged: about > planned"),
         (lambda text: json.dumps(json.loads(text) | {"results": []}), "do not add up"),
+        (lambda text: text.replace('"source": "', '"source": "\\ud800'), "damaged"),
+        (lambda text: text.replace('"min_repeat_rate"', '"min_repeat_rate": NaN, "was"'), "finite number"),
     ],
 )
 def test_a_bad_file_is_a_clear_error(damage, message):

@@ -35,7 +35,7 @@ def read_run(value: Any, input: str | list[Message] | None = None) -> Run:
             or spans.read(value)
             or chats.read(value, input)
         )
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         # It has the outline of a known result, but not the inside.
         raise InputError(f"The agent's result cannot be read: {error}") from error
     return run or _structured(value)

@@ -157,9 +157,10 @@ class Calibration(HasPage, Spec):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Calibration":
         fix = "Make one with `judge calibrate --save`."
+        text = read_text(Path(path).expanduser())
         try:
-            data = json.loads(read_text(Path(path).expanduser()))
-        except (json.JSONDecodeError, RecursionError) as error:
+            data = json.loads(text)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a calibration: it is not JSON ({error}). {fix}") from None
         if isinstance(data, dict) and data.get("format", 1) != 1:
             raise InputError(f"{path} has format {data['format']}, not 1. Upgrade judge to read it.")

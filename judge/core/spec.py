@@ -98,6 +98,8 @@ for _kind in ("bool", "int", "float"):
 
 def read_text(path: Path) -> str:
     """The text of a hand-written file."""
+    if "\0" in str(path):
+        raise InputError(f"{str(path)!r} is not a file's name. Remove the null character.")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Split it.")

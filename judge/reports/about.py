@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from judge.core.rubric import Rubric
 
 
-class JudgeInfo(BaseModel, frozen=True, defer_build=True):
+class JudgeInfo(BaseModel, frozen=True, allow_inf_nan=False, defer_build=True):
     name: str
     model: str
     fingerprint: str
@@ -21,7 +21,7 @@ class JudgeInfo(BaseModel, frozen=True, defer_build=True):
     """`judge`, `call`, `calibration` or `default`. A case's own `min_score` comes before any of them."""
 
 
-class About(BaseModel, frozen=True, defer_build=True):
+class About(BaseModel, frozen=True, allow_inf_nan=False, defer_build=True):
     kind: Literal["score", "run"]
     name: str | None = None
     note: str | None = None

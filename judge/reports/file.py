@@ -72,6 +72,13 @@ def write_report(
 def read_report(path: str | Path) -> SavedReport:
     """Into a store in memory. Functions stay the names that they were saved as: nothing is imported."""
     content = _validated(path)
+    try:
+        return _stored(content)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged: {error}. Save it again with --save.") from None
+
+
+def _stored(content: _File) -> SavedReport:
     store = Store()
     sheet, _ = spool(store, ((at, "", entry.cells) for at, entry in enumerate(content.results)))
     saved = SavedReport.create(store, content.about.name, content.about.model_dump_json(), sheet)
