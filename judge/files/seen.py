@@ -1,30 +1,24 @@
 """Finding a repeated id among millions."""
 
-from array import array
+import sqlite3
+import weakref
+
+from judge.core.errors import FatalError
 
 
 class Seen:
-    """A set of texts that keeps only their 64-bit hashes: 17 MB for a million, where a `set` takes 90."""
+    """A set of texts in flat memory: a nameless SQLite database spills into a temporary file."""
 
     def __init__(self) -> None:
-        self._slots = array("q", [0]) * 1024
-        self._count = 0
+        # Its one transaction is never committed. Rows may be read from another thread than this one.
+        self._db = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._db.close)
+        self._db.execute("CREATE TABLE seen (text BLOB PRIMARY KEY) WITHOUT ROWID")
 
     def add(self, text: str) -> bool:
         """False if the text was added before."""
-        if self._count * 3 > len(self._slots) * 2:
-            old, self._slots = self._slots, array("q", [0]) * (len(self._slots) * 2)
-            for code in filter(None, old):
-                self._put(code)
-        self._count += 1
-        return self._put(hash(text) or 1)
-
-    def _put(self, code: int) -> bool:
-        slots = self._slots
-        at = code % len(slots)
-        while slots[at]:
-            if slots[at] == code:
-                return False
-            at = (at + 1) % len(slots)
-        slots[at] = code
-        return True
+        try:
+            key = text.encode(errors="surrogatepass")
+            return self._db.execute("INSERT OR IGNORE INTO seen VALUES (?)", [key]).rowcount == 1
+        except sqlite3.Error as error:
+            raise FatalError(f"Cannot write a temporary file: {error}. Free space, or set TMPDIR.") from error
