@@ -94,6 +94,7 @@ class Scenario(pytest.Item):
         super().__init__(**node)
         self.suite, self.case, self.position = suite, case, position
         self.summary: ScenarioSummary | None = None
+        self.notes: list[str] = []
         self.extra_keyword_matches.update(case.tags)
         for tag in case.tags:
             self._mark(tag)
@@ -124,8 +125,13 @@ class Scenario(pytest.Item):
                 self.session.shouldfail = f"judge: {harmless(error)}"
             raise _Unpassed(harmless(error)) from None
         (self.summary,) = report.summary.scenarios
+        self.notes = [harmless(note) for note in report.summary.notes if note not in report.about.notes]
+        crashes = [result.run.traceback for result in report if result.run.traceback]
+        # A report of one scenario would pass for the suite's as `last` or `last-good`.
+        report.saved.delete()
         if report.gate != "passed":
-            raise _Unpassed(harmless("\n".join(_explained(self.summary) or [report.summary.gate_reason])))
+            lines = _explained(self.summary) or [report.summary.gate_reason]
+            raise _Unpassed(harmless("\n".join([*lines, *crashes[:1]])))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, _Unpassed):
@@ -158,18 +164,27 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
     report = yield
     if call.when == "call" and isinstance(item, Scenario) and item.summary and item.parent:
         # xdist carries a report's plain attributes from its workers.
-        report.judge_scenario = [item.parent.nodeid, item.position, item.summary.model_dump_json()]
+        report.judge_scenario = [
+            item.parent.nodeid,
+            item.position,
+            item.summary.model_dump_json(),
+            item.notes,
+        ]
     return report
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     suites: dict[str, dict[int, str]] = {}
+    notes: dict[str, set[str]] = {}
     for report in (it for reports in terminalreporter.stats.values() for it in reports):
         if found := getattr(report, "judge_scenario", None):
             suites.setdefault(found[0], {})[found[1]] = found[2]
+            notes.setdefault(found[0], set()).update(found[3])
     for name, scenarios in sorted(suites.items()):
         terminalreporter.section(f"report card: {name}")
         terminalreporter.line(_card([text for _, text in sorted(scenarios.items())]))
+        for note in sorted(notes[name]):
+            terminalreporter.line(note, yellow=True)
 
 
 def _card(scenarios: list[str]) -> str:

@@ -63,7 +63,7 @@ def test_the_fitted_threshold_is_the_last_resort_but_one():
     )
     report = score_dataset([{"output": "0.65"}, {"output": "0.5"}], fitted)
     assert [result.status for result in report] == ["passed", "failed"]
-    assert "calibrated on 100 labels from labels.csv" in report.about.notes[0]
+    assert "measured on 100 labels from labels.csv" in report.about.notes[0]
 
 
 def test_a_copy_leaves_the_judge_as_it_was():

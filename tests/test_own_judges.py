@@ -230,7 +230,7 @@ def test_one_file_serves_every_command(provider):
     assert [it["reference"] for it in read_csv("o.csv")] == ["b"] * 20
     assert sorted(it.body["model"] for it in provider.requests) == ["one"] * 2 + ["two"] * 4
     assert cli("calibrate", "in.jsonl", *flags, "--save", "c.json", "--min-kappa", 1).exit_code == 0
-    assert "calibrated on 40" in cli("score", "in.jsonl", *flags, "--calibration", "c.json").output
+    assert "measured on 40" in cli("score", "in.jsonl", *flags, "--calibration", "c.json").output
     assert cli("probe", "in.jsonl", *flags, "--probe", "master_key").exit_code == 0
     assert cli("run", "evals/bare.yaml", *flags).exit_code == 0
     assert cli("run", "evals/suite.yaml", *model).exit_code == 0

@@ -57,7 +57,7 @@ def model(monkeypatch):
 
 
 COMMANDS = {
-    "score": (["--labels", "random"], "200 of 200 rows passed; corrected for the judge"),
+    "score": (["--labels", "random"], "of the rows pass. As judged, 200 of 200 rows passed"),
     "calibrate": (["--min-kappa", "0.5"], "Gate failed kappa is 0.000"),
     "probe": (["--sample", "3"], "probes fooled"),
     "pairwise": (["--map", "label="], "The judge cannot tell a from b"),

@@ -6,6 +6,8 @@ from textwrap import indent
 
 import pytest
 
+from judge import InputError, Report
+
 SHOP = Path(__file__).parent.parent / "examples" / "shop"
 SMALL = "agent: string:capwords\nscenarios:\n  - {name: caps, input: a, equals: A}\n"
 
@@ -105,6 +107,26 @@ def test_judge_calls_are_cached(run, provider):
     for _ in range(2):
         run().assert_outcomes(passed=1)
     assert (provider.count, Path(".judge/judge.db").exists()) == (1, True)
+    assert Path(".judge/.gitignore").read_text() == "*\n"
+    with pytest.raises(InputError, match="no report 'last'"):
+        Report.load("last")
+
+
+def test_a_crash_shows_where_it_was_and_a_slip_is_noted(run, pytester):
+    pytester.makepyfile(
+        """
+        from judge import Case, Suite
+
+        def agent(question):
+            return {"a": "b"}[question]
+
+        cases = [Case(input="a", contains="b", reference="c"), Case(input="z", contains="b")]
+        suite = Suite(agent=agent, scenarios=cases)
+        """
+    )
+    run().stdout.fnmatch_lines(
+        ["*line 4, in agent", "*report card*", "A `reference` is read only by a judge*"]
+    )
 
 
 def test_a_run_with_no_suite_imports_nothing_else(run, pytester):

@@ -1,5 +1,6 @@
 """The flags that commands share, and the Python arguments that they stand for."""
 
+import os
 from collections.abc import Callable, Sequence
 from copy import copy
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -216,7 +217,11 @@ def rubrics(flags: Flags) -> list["Rubric"]:
 
 def judges(flags: Flags) -> list["BaseJudge"]:
     from judge.judging.judge import Judge
+    from judge.reports.progress import say
 
+    for name in flags["rubric"] if flags.get("calibration") == () else ():
+        if os.path.isfile(beside := f"{os.path.splitext(name)[0]}.calibration.json"):  # noqa: PTH113, PTH122
+            say(f"{beside} is not used. To apply it, give --calibration {beside}.")
     made = [Judge(rubric, **judge_arguments(flags)) for rubric in rubrics(flags)]
     return adjusted([*made, *judges_in_files(flags)], flags)
 

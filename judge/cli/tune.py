@@ -113,10 +113,14 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
         if step is None:
             search = tuning.search(candidates, writer=writer, draft=given["draft"], rounds=given["rounds"])
             wrote = search.writer
+            if len(tuning.versions) == 1 and not (candidates or writer):
+                say("There was nothing to try. Give --candidate FILE, --try FILE or --writer MODEL.")
         if step or save:
             choices = {name: given[name] for name in ("version", "unseen_only", "probe_rows")}
             _print(report := tuning.finish(save, **choices), as_json)
             exports.write_html(given, report)
+            if written and report.calibration:
+                say(f"To use them, with the same model: --rubric {written[0]} --calibration {written[1]}")
         else:
             _print(search, as_json)
             exports.write_html(given, search)

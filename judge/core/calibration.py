@@ -254,8 +254,9 @@ class Calibration(HasPage, Spec):
         kappa = f"; kappa {self.agreement['kappa']} there" if "kappa" in self.agreement else ""
         meaning = "A score is the chance of a pass" if self.map else "Scores are left as they are"
         return (
-            f"{self.judge} is calibrated on {self.counts.rows:,} labels from {self.source or 'other data'}"
-            f"{kappa}. {meaning}, and the fitted threshold is {self.threshold:.2f}."
+            f"{self.judge} is calibrated, and measured on {self.counts.rows:,} labels from "
+            f"{self.source or 'other data'}{kappa}. "
+            f"{meaning}, and the fitted threshold is {self.threshold:.2f}."
         ) + (f" {self.band}" if self.band else "")
 
 

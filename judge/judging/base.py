@@ -114,6 +114,10 @@ class BaseJudge(ABC):
         ]
         return next((bar, source) for bar, source in choices if bar is not None)
 
+    def passes(self, verdict: Verdict) -> bool | None:
+        """At this judge's `min_score`, or else its calibration's threshold. None when it is not known."""
+        return verdict.passes(self.bar()[0])
+
     async def ascore(
         self,
         *,

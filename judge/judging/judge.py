@@ -18,7 +18,7 @@ from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import require_price
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.chat import ChatMethod
-from judge.judging.local import LocalMethod, is_measured
+from judge.judging.local import UNMEASURED, LocalMethod, is_measured
 from judge.judging.logprobs import LogprobMethod
 from judge.judging.method import Method, PartlyJudged
 from judge.judging.pooling import ask_all, pooled
@@ -129,7 +129,10 @@ class Judge(BaseJudge):
 
     async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
         if self.samples == 1:
-            return await self._method.judge(evidence, partial(self._ask, job, sample))
+            verdict = await self._method.judge(evidence, partial(self._ask, job, sample))
+            if self.calibration and UNMEASURED in verdict.notes:
+                return verdict.model_copy(update={"notes": [it for it in verdict.notes if it != UNMEASURED]})
+            return verdict
         # Each `sample` of the whole has a run of numbers to itself.
         numbers = range(sample * self.samples, (sample + 1) * self.samples)
         asks = [partial(self._method.judge, evidence, partial(self._ask, job, number)) for number in numbers]
@@ -168,6 +171,6 @@ def _default_model(rubric: Rubric) -> str:
         raise InputError(
             f"Choose a model for the rubric {rubric.name!r}: the embedded judge is measured only for "
             "correctness and groundedness. Name a hosted one (--model openai/gpt-5-nano, or set "
-            "JUDGE_MODEL), or give --model local to use the embedded judge all the same."
+            'JUDGE_MODEL), or give --model local (model="local") to use the embedded judge all the same.'
         )
     return "local"

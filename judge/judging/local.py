@@ -23,7 +23,7 @@ METHOD = "embedded"
 COMPOSED = "(Composed from the criteria and the evidence; the embedded judge writes no text.)"
 UNMEASURED = (
     "The embedded judge is measured only for the built-in correctness and groundedness rubrics, in English. "
-    "On this one it may be no better than chance: check it with `judge calibrate`."
+    "On this one it may be no better than chance: go by what `judge calibrate` finds."
 )
 
 

@@ -51,8 +51,9 @@ class About(BaseModel, frozen=True, allow_inf_nan=False, defer_build=True):
 
 
 def current_commit() -> str | None:
+    """With `-dirty` after it if tracked files have changed since."""
     try:
-        command = ["git", "rev-parse", "--verify", "--quiet", "--short=12", "HEAD"]
+        command = ["git", "describe", "--always", "--dirty", "--exclude=*", "--abbrev=12"]
         return subprocess.run(command, capture_output=True, text=True, timeout=5).stdout.strip() or None
     except (OSError, subprocess.SubprocessError):
         return None

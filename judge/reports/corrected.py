@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from judge.core.calibration import Counts
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate
 
@@ -17,6 +18,8 @@ class Corrected(BaseModel, frozen=True, defer_build=True):
     method: str
     assumption: str
     labels: int
+    counts: Counts | None = None
+    """The judge's verdicts against those labels."""
     rows: int
     """Those that the judge decided, and the sure fails. The unscored are left out."""
     sure_fails: int
@@ -29,6 +32,11 @@ class Corrected(BaseModel, frozen=True, defer_build=True):
             self.sure_fails
         )
         basis = f"From {self.labels:,} labels, by {self.method}. It assumes that {self.assumption}.{fails}"
+        if self.labels and (it := self.counts):
+            basis += (
+                f" The judge failed {it.fn:,} of the {it.tp + it.fn:,} answers labelled good, "
+                f"and passed {it.fp:,} of the {it.tn + it.fp:,} labelled bad."
+            )
         return [f"Corrected pass rate {self.rate.show('.1%')}", basis, *self.warnings]
 
     def gate(self, planned: int, bar: float) -> tuple[Gate, str]:

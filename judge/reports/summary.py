@@ -10,6 +10,7 @@ from judge.core.run import Usage
 from judge.reports.about import About
 from judge.reports.corrected import Corrected
 from judge.reports.scenarios import ScenarioSummary, ScenarioTally
+from judge.reports.slips import Slips
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate, clustered_rate, gate
 from judge.stats.repeats import pass_k
@@ -82,6 +83,7 @@ class Tally:
         self._scores = {judge.name: _Scores() for judge in about.judges}
         self._forbidden = self._unverified = self._own_bars = self._split = 0
         self._scenarios = ScenarioTally(about)
+        self._slips = Slips(about)
         self.corrected: Corrected | None = None
         self._tokens = [0, 0, 0]
         self._cost: float | None = 0.0
@@ -100,6 +102,7 @@ class Tally:
         self.statuses[result.status] += 1
         if self.about.scenarios:
             self._scenarios.add(result)
+        self._slips.add(result)
         self._forbidden += bool(result.forbidden)
         self._unverified += bool(result.unverified)
         self._split += result.split
@@ -150,7 +153,7 @@ class Tally:
             cost_usd=self._cost,
             spent_usd=spent_usd,
             reused=reused,
-            notes=list(self.notes),
+            notes=[*self.notes, *self._slips.notes()],
             scenarios=scenarios,
             pass_k={k: pass_k(tries, k) for k in ks},
         )
@@ -190,6 +193,8 @@ class Tally:
             outcome, reason = self.corrected.gate(count, bar)
         elif outcome == "inconclusive":
             return outcome, f"{reason}; the {unknown:,} {open_ones} could tip it"
+        elif self.corrected:
+            reason += "; that is the rate as judged, and --gate-on corrected takes the other"
         if outcome == "passed" and self._unverified:
             return "inconclusive", f"a forbidden action cannot be ruled out in {self._unverified:,} runs"
         return outcome, reason

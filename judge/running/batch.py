@@ -136,4 +136,8 @@ def validate(dataset: Dataset, judges: Sequence[BaseJudge], checks: Checks | Non
             "`judge rubrics` lists them), checks (--checks FILE), or a `contains` column."
         )
     unjudgeable = [f"Rows with no `{field}` cannot be judged: {count:,}." for field, count in lacking.items()]
-    return [*dataset.notes, *unjudgeable]
+    notes = [*dataset.notes, *unjudgeable]
+    used = dataset.layout.columns
+    if judges and not used.keys() & {"input", "messages"} and set(dataset.columns) - set(used.values()):
+        notes.append("No column is the `input`. If one holds the question, give --map input=COLUMN.")
+    return notes

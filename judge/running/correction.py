@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import cast, get_args
 
-from judge.core.calibration import Calibration, row_key, shipped_calibrations
+from judge.core.calibration import Calibration, Counts, row_key, shipped_calibrations
 from judge.core.errors import InputError, suggest
 from judge.core.evidence import Evidence
 from judge.core.result import Result
@@ -93,7 +93,7 @@ class Correction:
         if not sample.labels and not sample.waiting:
             raise InputError(
                 f"The store has no labels from the random queue for {self._dataset.name}. "
-                "Give some in `judge review`, or name the --store that has them."
+                "Give some in `judge review`, or use the same --store and --map as when you labelled."
             )
         self.notes += sample.notes()
         return {rows[place][0]: Label(passed) for place, passed in sample.labels.items()}
@@ -167,10 +167,10 @@ class Correction:
             threshold = f"its threshold, {calibration.threshold:g}"
             return f"the calibration's error rates hold at {threshold}, and min_score is {min(others):g}"
         if 2 * shared >= len(self._dataset):
-            return "the calibration was fitted on these very rows, so it would only repeat their labels"
+            return "the calibration was measured on these very rows, so it would only repeat their labels"
         if shared:
             self._warnings.append(
-                f"The calibration was fitted on about {shared:,} of these rows; the interval assumes none."
+                f"The calibration was measured on about {shared:,} of these rows; the interval assumes none."
             )
         return stats.unusable(Cells(**calibration.counts.model_dump()))
 
@@ -225,12 +225,14 @@ class Correction:
             rate = stats.product(rate, clustered_rate(each))
         if rate.value is not None and rate.low is None:
             self._warnings.append(f"The corrected rate has no interval: {rate.why}.")
+        cells = stats.total(judged)
         return Corrected(
             rate=rate,
             design=self._design,
             method=method,
             assumption=_ASSUMPTIONS[self._design].format(source=source),
-            labels=stats.total(judged).labelled,
+            labels=cells.labelled,
+            counts=Counts(tp=cells.tp, fn=cells.fn, tn=cells.tn, fp=cells.fp),
             rows=rows,
             sure_fails=sure_fails,
             warnings=self._warnings,
@@ -268,8 +270,13 @@ def _design(given: str | None) -> Design | None:
     design = given and given.strip().lower().replace("_", "-")
     if design is None or design in get_args(Design):
         return cast(Design | None, design)
+    if "." in design:
+        raise InputError(
+            f"--labels says how the labels were sampled, and takes no file. Copy those in {given} into a "
+            f"`label` column of the whole file, and give {_HOW}."
+        )
     raise InputError(
-        f"--labels {given!r} cannot correct a pass rate. {suggest(design, get_args(Design))} "
+        f"--labels {given!r} cannot correct a pass rate. {suggest(design, [*get_args(Design), 'review'])} "
         "Rows that were picked by the judge's verdict, for looking hard, or in an unknown way fit none of "
         "them, and would give a confident wrong figure: label a random sample."
     )

@@ -80,8 +80,10 @@ class Store:
         if self.path and not create and not self.path.exists():
             raise InputError(f"There is no store at {self.path}. Score something first, or give --store.")
         try:
-            if self.path:
+            if self.path and not self.path.parent.exists():
                 self.path.parent.mkdir(parents=True, exist_ok=True)
+                if self.path.parent.name == DEFAULT_PATH.parent.name:
+                    self.path.with_name(".gitignore").write_text("*\n")
             # A sync call inside a running loop works in a thread, and hands its Report back.
             self._db = sqlite3.connect(
                 self.path or ":memory:", timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False

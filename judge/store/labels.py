@@ -33,6 +33,8 @@ class Sample(NamedTuple):
     """Rows that were drawn, and were skipped or have evenly split raters."""
     waiting: int
     """Labels that do not count yet, because rows that come earlier in the draw have none."""
+    copies: int
+    """Rows that took their label from an identical one."""
 
     def notes(self) -> list[str]:
         undecided = (
@@ -43,7 +45,10 @@ class Sample(NamedTuple):
             f"Random labels that do not count yet: {self.waiting:,}. These rows are not those that they were "
             "drawn from; label on in the random queue, and they count again as the draw reaches them."
         )
-        return [undecided] * bool(self.undecided) + [waiting] * bool(self.waiting)
+        copies = f"Sampled rows that share the label of an identical row: {self.copies:,}."
+        return (
+            [undecided] * bool(self.undecided) + [waiting] * bool(self.waiting) + [copies] * bool(self.copies)
+        )
 
 
 def add_entry(
@@ -107,4 +112,5 @@ def random_sample(entries: Iterable[Entry], keys: Keys) -> Sample:
     }
     decided = {place: majority(given.get(key, {}).values()) for place, key in drawn.items()}
     labels = {place: label for place, label in decided.items() if label is not None}
-    return Sample(labels, len(drawn) - len(labels), len(given.keys() - drawn.values()))
+    copies = len(labels) - len({drawn[place] for place in labels})
+    return Sample(labels, len(drawn) - len(labels), len(given.keys() - drawn.values()), copies)

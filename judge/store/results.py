@@ -62,6 +62,12 @@ class SavedReport:
         self.store.write("UPDATE reports SET summary = ? WHERE id = ?", summary, self.id)
         self.store.commit()
 
+    def delete(self) -> None:
+        """Its calls stay in the cache."""
+        with self.store.transaction():
+            self.store.query("DELETE FROM results WHERE report = ?", self.id)
+            self.store.query("DELETE FROM reports WHERE id = ?", self.id)
+
     def count(self) -> int:
         return int(self.store.query("SELECT count(*) FROM results WHERE report = ?", self.id).fetchone()[0])
 
