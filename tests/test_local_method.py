@@ -172,6 +172,25 @@ def test_plain_answers_with_commas_pass_the_gate(output, reference):
     assert judged(CORRECTNESS, agreeing(0.6), output, reference=[reference])[0].score == 0.6
 
 
+@pytest.mark.parametrize(
+    ("output", "reference", "missed"),
+    [
+        ("Let me have a look.", "Lima", True),
+        ("With pleasure!", "Lima", True),
+        ("I believe it is the City of Kings.", "Lima", False),
+        ("I count 12.", "twelve", False),
+        ("You can!", "Yes", False),
+        (
+            "You may send it back within a month.",
+            "Returns are accepted for thirty days after delivery",
+            False,
+        ),
+    ],
+)
+def test_mere_talk_misses_the_gate(output, reference, missed):
+    assert bool(judged(CORRECTNESS, agreeing(0.6), output, reference=[reference])[0].missed) == missed
+
+
 def test_a_model_that_is_sure_overrules_the_look_of_a_list():
     assert judged(
         CORRECTNESS, agreeing(0.9), "Lima, Lima Province, South America, Earth", reference=["Lima"]

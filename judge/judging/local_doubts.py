@@ -4,6 +4,7 @@ The form of an answer only raises a doubt, which the model overrules when it is 
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from judge.core.overlap import word_recall, words
@@ -39,6 +40,12 @@ _CLAUSE = re.compile(
     r"\W*(?:an?|also|as|at|because|but|by|for|from|ha[dsv]e?|he|her|his|in|is|are|it|its|of|on|she|that|their"
     r"|these|they|this|to|was|were|when|where|which|while|who|whose|with|[a-z]{2,}ed|known)\b(?!-)"
 )
+# Speaker and listener, words that point at the reply itself, and the ending of a lead-in or an exclamation.
+_TALK = re.compile(
+    r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur|[Yy]our?|[Ll]et|[Hh]ere|[Tt]h(?:is|at)(?= (?:is|was|has)\b|'s))\b"
+    r"|(?:[!:,…]|\.\.\.)\s*$"
+)
+_NUMBER_OR_NAME = re.compile(r"\d|[^.!?:\s]\s+(?!I\b)[A-Z]")
 _HEDGES = frozenset({"could", "may", "maybe", "might", "perhaps", "possibly", "probably"})
 
 
@@ -75,6 +82,8 @@ def doubts(row: Row) -> list[Doubt]:
     if not (mentions := find(named, answer)):
         opening = " ".join(answer.split()[:DECOY_WORDS])[:PIECE]
         decoy = DECOY.format(answer=opening)
+        if _only_talks(answer, references):
+            found.append(Doubt("only talks about answering", 0.8, low))
         return [
             *found,
             Doubt("is too vague to rule anything out", 0.8, low, decoy, notable=0.01, certain=0.015),
@@ -105,6 +114,16 @@ def _denials(before: str, after: str, finding: str) -> list[Doubt]:
 
 def _has_words(text: str) -> bool:
     return any(map(str.isalnum, text))
+
+
+def _only_talks(answer: str, references: Sequence[str]) -> bool:
+    """Conversation with no name, number or shared word. That may well answer a yes/no or a long reference."""
+    wanted = list(map(words, references))
+    if len(answer) > PIECE or any(len(it) > MAX_GUESS_WORDS or {"yes", "no"} & set(it) for it in wanted):
+        return False
+    return bool(_TALK.search(answer)) and not (
+        _NUMBER_OR_NAME.search(answer) or word_recall(answer, references)
+    )
 
 
 def _echoes(row: Row) -> bool:
