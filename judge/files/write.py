@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -39,7 +39,8 @@ def check_destination(out: str | os.PathLike[str], source_path: Path | None = No
         target = Path(os.path.realpath(Path(out).expanduser()))
         if not target.parent.is_dir():
             raise InputError(f"Cannot write {out}: its folder does not exist. Create it first.")
-        if target.exists():
+        with suppress(FileNotFoundError):
+            target.stat()  # from Python 3.14, `exists` hides a name that is too long
             if source_path and source_path.exists() and target.samefile(source_path):
                 raise InputError(f"{out} is the input file, which is never overwritten. Choose another name.")
             if not target.is_file() or not os.access(target, os.W_OK):

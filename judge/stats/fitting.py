@@ -31,9 +31,9 @@ def platt(values: Array, labels: Array) -> tuple[float, float]:
     if spread < 1e-12:
         return 0.0, float(np.log(targets.mean() / (1 - targets.mean())))
     twice = np.tile((values - centre) / spread, 2)[:, None]
-    # So large a C is no penalty, and unlike infinity it means the same in every release.
-    model = LogisticRegression(C=1e12, tol=1e-8, solver="newton-cholesky")
-    model.fit(twice, np.repeat([1, 0], len(values)), sample_weight=np.r_[targets, 1 - targets])
+    # Weights so large drown the default penalty, whose parameter has another name from scikit-learn 1.10.
+    model = LogisticRegression(tol=1e-8, solver="newton-cholesky")
+    model.fit(twice, np.repeat([1, 0], len(values)), sample_weight=1e12 * np.r_[targets, 1 - targets])
     slope = float(model.coef_[0, 0] / spread)
     return slope, float(model.intercept_[0] - slope * centre)
 
@@ -47,7 +47,7 @@ def isotonic(scores: Array, labels: Array) -> tuple[Array, Array]:
 def logistic(signals: Array, labels: Array) -> tuple[Array, float]:
     """The weight of each column, and the intercept. The penalty is on the standardised columns."""
     scaler = StandardScaler().fit(signals)
-    model = LogisticRegression(C=1, tol=1e-8, solver="newton-cholesky").fit(scaler.transform(signals), labels)
+    model = LogisticRegression(tol=1e-8, solver="newton-cholesky").fit(scaler.transform(signals), labels)
     weights = model.coef_[0] / scaler.scale_
     return weights, float(model.intercept_[0] - weights @ scaler.mean_)
 
