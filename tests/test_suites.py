@@ -134,3 +134,9 @@ def test_built_in_checks_agree_with_tau_bench(shared_data, monkeypatch, capsys):
     printed = capsys.readouterr().out
     assert "98 of 100" in printed
     assert "by the labels: 0.3100 0.1933 0.1700 0.1600" in printed
+
+
+def test_a_later_format_asks_for_an_upgrade():
+    Path("suite.yaml").write_text("format: 2\nnew_key: 1")
+    with pytest.raises(InputError, match="format 2, not 1"):
+        Suite.load("suite.yaml")

@@ -27,7 +27,7 @@ from judge.core.signals import (
     score_signals,
     signals_of,
 )
-from judge.core.spec import Share, Spec, read_text, validated
+from judge.core.spec import Share, Spec, of_this_format, read_text, validated
 from judge.core.verdict import Verdict
 from judge.stats.figure import Figure
 
@@ -162,8 +162,7 @@ class Calibration(HasPage, Spec):
             data = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path} is not a calibration: it is not JSON ({error}). {fix}") from None
-        if isinstance(data, dict) and data.get("format", 1) != 1:
-            raise InputError(f"{path} has format {data['format']}, not 1. Upgrade judge to read it.")
+        data = of_this_format(data, path)
         if not isinstance(data, dict) or "fingerprint" not in data:
             raise InputError(f"{path} is not a calibration. {fix}")
         return validated(cls, data, str(path))

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 
 from judge.core.errors import InputError, suggest
 from judge.core.shipped import shipped
-from judge.core.spec import OneOrMany, Share, Spec, parse_yaml, read_text, validated
+from judge.core.spec import OneOrMany, Share, Spec, of_this_format, parse_yaml, read_text, validated
 
 Need = Literal["input", "reference", "context", "steps", "log"]
 ProbeName = Literal[
@@ -170,12 +170,10 @@ class Rubric(Spec):
             raise InputError(f"There is no rubric named {str(name_or_path)!r}. {hint}")
         text = read_text(path)
         data = {"text": text.strip()} if path.suffix.lower() in TEXT_SUFFIXES else parse_yaml(text, str(path))
-        if isinstance(data, dict):
-            if data.get("format") not in (None, 1, "1"):
-                raise InputError(f"{path} has format {data['format']}, not 1. Upgrade judge to read it.")
+        if isinstance(data := of_this_format(data, path), dict):
             # A key left blank, such as `examples:`, is a key left out.
             given = {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
-            data = {"name": path.stem, **given, "format": 1}
+            data = {"name": path.stem, **given}
         return validated(cls, data, str(path))
 
     def to_yaml(self) -> str:

@@ -110,6 +110,15 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def of_this_format(data: Any, origin: object) -> Any:
+    """Refuses a later release's file for its `format`, before any of its new keys."""
+    if not isinstance(data, dict):
+        return data
+    if data.get("format") not in (None, 1, "1"):
+        raise InputError(f"{origin} has format {data['format']}, not 1. Upgrade judge to read it.")
+    return {**data, "format": 1}
+
+
 def parse_yaml(text: str, origin: str) -> Any:
     try:
         loader = _TextLoader(text)

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from judge.core.errors import InputError
 from judge.core.reference import Function, callable_of
 from judge.core.rubric import RubricLike
-from judge.core.spec import Share, Spec, read_yaml, validated
+from judge.core.spec import Share, Spec, of_this_format, read_yaml, validated
 from judge.judging.base import BaseJudge
 from judge.judging.cascade import Cascade
 from judge.judging.function import FunctionJudge
@@ -144,11 +144,7 @@ def load_judge(path: str | Path, **overrides: Any) -> BaseJudge:
 
 
 def _read(path: Path) -> JudgeSpec:
-    data = read_yaml(path)
-    if isinstance(data, dict):
-        if data.get("format") not in (None, 1, "1"):
-            raise InputError(f"{path} has format {data['format']}, not 1. Upgrade judge to read it.")
-        if "criteria" in data or "text" in data:
-            raise InputError(f"{path} is a rubric and not a judge. Give it with --rubric.")
-        data = {**data, "format": 1}
+    data = of_this_format(read_yaml(path), path)
+    if isinstance(data, dict) and ("criteria" in data or "text" in data):
+        raise InputError(f"{path} is a rubric and not a judge. Give it with --rubric.")
     return validated(JudgeSpec, data, str(path), {"folder": path.parent})

@@ -11,7 +11,7 @@ from judge.core.case import Case
 from judge.core.errors import InputError, suggest
 from judge.core.reference import Function, load_object
 from judge.core.rubric import RubricLike
-from judge.core.spec import OneOrMany, Share, Spec, read_yaml, validated
+from judge.core.spec import OneOrMany, Share, Spec, of_this_format, read_yaml, validated
 from judge.core.sync import blocking
 from judge.judging.base import BaseJudge
 from judge.judging.function import as_judge
@@ -92,7 +92,7 @@ class Suite(Spec):
         file, _, name = str(path).partition(".py:")
         path = Path(f"{file}.py" if name else path)
         if path.suffix != ".py":
-            data = read_yaml(path)
+            data = of_this_format(read_yaml(path), path)
             named = {"name": path.stem, **data} if isinstance(data, dict) else data
             return validated(cls, named, str(path), {"folder": path.parent})
         suites = {
