@@ -49,6 +49,10 @@ class About(BaseModel, frozen=True, allow_inf_nan=False, defer_build=True):
     """The agent's, like its `tools`, where they are known."""
     tools: list[dict[str, Any]] | None = None
 
+    @property
+    def tool_names(self) -> list[str]:
+        return [str(tool.get("function", tool).get("name")) for tool in self.tools or ()]
+
 
 def current_commit() -> str | None:
     """With `-dirty` after it if tracked files have changed since."""

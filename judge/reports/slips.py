@@ -11,7 +11,7 @@ MAX_NAMES = 200
 class Slips:
     def __init__(self, about: About) -> None:
         self._about = about
-        self._tools = {str(tool.get("function", tool).get("name")) for tool in about.tools or ()}
+        self._tools = set(about.tool_names)
         self._never: set[str] = set()
         self._never_calls: set[str] = set()
         self._guards_log = self._log_is_empty = self._logged = self._unread_reference = False

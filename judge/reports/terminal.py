@@ -31,7 +31,7 @@ def about_view(report: Report) -> Table:
         ("commit", about.commit),
         ("agent", about.agent),
         ("instructions", about.instructions),
-        ("tools", ", ".join(str(tool.get("function", tool).get("name")) for tool in about.tools or ())),
+        ("tools", ", ".join(about.tool_names)),
         ("columns", about.layout),
         *(("judge", f"{judge.name}, on {judge.model} ({judge.fingerprint})") for judge in about.judges),
         *(("", note) for note in about.notes),
