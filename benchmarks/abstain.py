@@ -20,9 +20,9 @@ from judge.calibration.band_options import BandOptions
 from judge.calibration.collect import collect_from_judge
 from judge.calibration.fit import CannotFit, fit
 from judge.calibration.labelled_rows import LabelledRows
-from judge.core.signals import Fusable
 from judge.files.read import read_table
 from judge.jobs.job import Job
+from judge.score_map.signals import Fusable
 from judge.stats.rates import wilson
 
 BOUND = BandOptions(max_error=0.05, confidence=0.9)

@@ -21,8 +21,7 @@ from judge import Judge, Rubric
 from judge.calibration.build import build_calibration
 from judge.calibration.fit import Curve, Fit
 from judge.common.digest import digest
-from judge.core.calibration import row_key
-from judge.core.evidence import Evidence, passages
+from judge.evidence.evidence import Evidence, passages, row_key
 from judge.judging.embedded.claims.readings import Reading, read_claims
 from judge.judging.embedded.groundedness import HEAD, SUPPORTED, scored
 from judge.judging.embedded.scorer import Unreadable

@@ -6,7 +6,8 @@ import built_rows
 from remember import remember_pairs
 
 from judge import Judge, Rubric, calibrate, score_dataset
-from judge.core.calibration import Counts, shipped_calibrations
+from judge.score_map.calibration import shipped_calibrations
+from judge.score_map.parts import ConfusionMatrix
 
 
 def ship(rubric, rows, scores, source, min_score=None):
@@ -29,7 +30,7 @@ def ship(rubric, rows, scores, source, min_score=None):
         own |= {
             "map": None,
             "threshold": min_score,
-            "counts": Counts(tp=raw.tp, fn=raw.fn, tn=raw.tn, fp=raw.fp),
+            "counts": ConfusionMatrix(tp=raw.tp, fn=raw.fn, tn=raw.tn, fp=raw.fp),
         }
         own |= {"agreement": {name: getattr(raw, name) for name in report.calibration.agreement}}
     calibration = report.calibration.model_copy(update=own)

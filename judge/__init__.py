@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from judge.common.errors import GateError as GateError
     from judge.common.errors import InputError as InputError
     from judge.common.errors import JudgeError as JudgeError
-    from judge.core.calibration import Calibration as Calibration
     from judge.core.case import Case as Case
     from judge.core.result import Result as Result
     from judge.core.rubric import Criterion as Criterion
@@ -58,6 +57,7 @@ if TYPE_CHECKING:
     from judge.running.suites.evaluate import aevaluate as aevaluate
     from judge.running.suites.evaluate import evaluate as evaluate
     from judge.running.suites.suite import Suite as Suite
+    from judge.score_map.calibration import Calibration as Calibration
     from judge.themes.find import afind_themes as afind_themes
     from judge.themes.find import find_themes as find_themes
     from judge.themes.report import Themes as Themes
@@ -80,7 +80,7 @@ _HOMES = {
     "calibration.report": ["CalibrationReport"],
     "probes.probe": ["aprobe", "probe"],
     "probes.report": ["ProbeReport"],
-    "core.calibration": ["Calibration"],
+    "score_map.calibration": ["Calibration"],
     "core.case": ["Case"],
     "common.errors": ["FatalError", "GateError", "InputError", "JudgeError"],
     "core.result": ["Result"],

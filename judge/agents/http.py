@@ -13,11 +13,12 @@ from pydantic import Field, model_validator
 from judge.agents.http_reply import read_response
 from judge.agents.session import Session, current_session
 from judge.common.errors import FatalError, InputError, suggest
+from judge.common.messages import said_in
+from judge.common.text import as_text
 from judge.core.case import Task
-from judge.core.evidence import as_messages, as_text
 from judge.core.run import Run
 from judge.core.spec import Spec
-from judge.core.turns import said_in
+from judge.evidence.task import as_messages
 from judge.files.cells import cell
 from judge.models.direct import MAX_RESPONSE_BYTES
 from judge.models.secrets import keys_among, keys_in, masked, scrubbed, spellings

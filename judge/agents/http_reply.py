@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.run import Run
 from judge.files.cells import cell
 from judge.reader import read_run, read_steps, read_text

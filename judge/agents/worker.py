@@ -14,7 +14,7 @@ from judge.agents.tools import BadCall, Tool
 from judge.common.costs import total_cost
 from judge.common.errors import FatalError, InputError, suggest
 from judge.common.sync import blocking
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.run import OVER_JOB_CAP, Message, Run, Step, Usage
 from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.spend import OverCap, require_price

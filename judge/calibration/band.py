@@ -8,7 +8,7 @@ import numpy as np
 from judge.calibration.band_options import BandOptions
 from judge.calibration.fit import MIN_GROUPS_PER_CLASS, CannotFit, Fit
 from judge.calibration.scored_rows import ScoredRows
-from judge.core.calibration import DIGITS, Band
+from judge.score_map.parts import DIGITS, Band
 from judge.stats import band
 from judge.stats.bootstrap import Array
 

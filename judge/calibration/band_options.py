@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from judge.common.errors import InputError
-from judge.core.calibration import Band
 from judge.judging.base import BaseJudge
 from judge.judging.cascade import Cascade
+from judge.score_map.parts import Band
 
 DEFAULT_CONFIDENCE = 0.9
 

@@ -6,8 +6,9 @@ from pathlib import PurePath
 
 from judge.calibration.fit import Fit
 from judge.common.digest import digest
-from judge.core.calibration import Calibration, Counts
-from judge.core.signals import CHECK
+from judge.score_map.calibration import Calibration
+from judge.score_map.parts import ConfusionMatrix
+from judge.score_map.signals import CHECK
 from judge.stats.agreement_figures import FIGURES, Agreement
 
 KEYS_KEPT = 100
@@ -39,7 +40,7 @@ def build_calibration(
         checks=checks if uses_checks else {},
         threshold=fitted.threshold,
         band=fitted.band,
-        counts=Counts(**agreement.model_dump(include={"tp", "fn", "tn", "fp"})),
+        counts=ConfusionMatrix(**agreement.model_dump(include={"tp", "fn", "tn", "fp"})),
         agreement={
             name: {key: round(it, 4) if isinstance(it, float) else it for key, it in figure.items()}
             for name, figure in figures.items()

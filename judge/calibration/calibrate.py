@@ -11,7 +11,6 @@ from judge.calibration.labelled_rows import LabelledRows
 from judge.calibration.report import CalibrationReport, JudgeComparison
 from judge.common.errors import InputError
 from judge.common.sync import blocking
-from judge.core.signals import Fusable
 from judge.core.spec import OneOrMany, Share
 from judge.files.labels import Scale, Span, read_span
 from judge.files.read import Source, read_table
@@ -22,6 +21,7 @@ from judge.judging.cascade import Cascade
 from judge.judging.function import Judges, as_judges
 from judge.running.row_checks import Checks, RowChecks
 from judge.running.score import required_columns
+from judge.score_map.signals import Fusable
 from judge.store.shown import record_shown
 
 if TYPE_CHECKING:

@@ -14,9 +14,8 @@ from judge.calibration.measure import Measurement
 from judge.calibration.report import CalibrationReport, CascadePoint, Metrics
 from judge.calibration.scored_rows import ScoredRows
 from judge.common.errors import InputError
-from judge.core.calibration import row_key
-from judge.core.evidence import Evidence
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence, row_key
 from judge.judging.base import DEFAULT_MIN_SCORE
 from judge.judging.cascade import NO_BAND, Cascade
 from judge.judging.pooling import aligned, aligned_ends

@@ -16,13 +16,12 @@ from judge.calibration.report import Disagreement
 from judge.calibration.scored_rows import ScoredRows
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.calibration import RECORDED, Calibration, row_key
+from judge.common.text import as_text
 from judge.core.case import Case
-from judge.core.evidence import Evidence, as_text
 from judge.core.excerpt import cut
 from judge.core.run import Run
-from judge.core.signals import BY_ROW, SCORE, Marks, check_digests, signals_of
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence, row_key
 from judge.files.cells import blank, cell, encodable
 from judge.files.read import Record
 from judge.jobs.job import Job
@@ -30,6 +29,8 @@ from judge.judging.base import DEFAULT_MIN_SCORE, BaseJudge, check_marks
 from judge.judging.recorded import read_score
 from judge.reports.report import Report
 from judge.running.score import grade_dataset, validate
+from judge.score_map.calibration import RECORDED, Calibration
+from judge.score_map.signals import BY_ROW, SCORE, Marks, check_digests, signals_of
 
 
 @dataclass

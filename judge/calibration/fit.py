@@ -9,8 +9,8 @@ from scipy.special import expit
 
 from judge.calibration.report import FitStep
 from judge.calibration.scored_rows import ScoredRows
-from judge.core.calibration import DIGITS, Band, Isotonic, Logistic
-from judge.core.signals import CHECK, CRITERION, OVERLAP, SCORE, Fusable, score_signals
+from judge.score_map.parts import DIGITS, Band, Isotonic, Logistic
+from judge.score_map.signals import CHECK, CRITERION, OVERLAP, SCORE, Fusable, score_signals
 from judge.stats import fitting
 from judge.stats.agreement import kappa_gain, kappa_of
 from judge.stats.bootstrap import Array, Groups, mean_by_group

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import blank, cell
 from judge.files.labels import Label, Scale, has_labels, read_label
 from judge.files.read import Record, Table

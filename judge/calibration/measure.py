@@ -24,9 +24,9 @@ from judge.calibration.report import (
     ThresholdCounts,
 )
 from judge.calibration.scored_rows import ScoredRows
-from judge.core.calibration import Calibration
-from judge.core.signals import CHECK, OVERLAP, Fusable
 from judge.reports.summary import BINS
+from judge.score_map.calibration import Calibration
+from judge.score_map.signals import CHECK, OVERLAP, Fusable
 from judge.stats.agreement import cells, kappa, kappa_gain, krippendorff_alpha
 from judge.stats.agreement_figures import Agreement
 from judge.stats.bootstrap import Array, Groups, draws_for

@@ -12,9 +12,9 @@ from judge.checks.matching import described, matches
 from judge.checks.numbers import numbers_in
 from judge.checks.turns import AgentText, Chat
 from judge.common.imports import callable_of
+from judge.common.text import as_text
 from judge.common.validation import explain
 from judge.core.case import Checks
-from judge.core.evidence import as_text
 from judge.core.expectations import Match, Number
 from judge.core.run import Run
 

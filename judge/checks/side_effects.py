@@ -10,9 +10,9 @@ from judge.checks.matching import described, fits, matches
 from judge.checks.scan import Groups
 from judge.checks.turns import AgentText, Chat
 from judge.checks.typos import nearly_in
+from judge.common.text import as_text
 from judge.core.case import Checks
-from judge.core.evidence import as_text
-from judge.core.expectations import Claim, Match
+from judge.core.expectations import ClaimCheck, Match
 from judge.core.run import LogEntry, Run
 from judge.reader.pieces import decoded
 
@@ -85,7 +85,7 @@ def check_claims(case: Checks, run: Run, chat: Chat) -> Iterator[Finding]:
         yield from findings or unread(f"expected no false claim of {described(claim.says)}", run)
 
 
-def _claim(claim: Claim, said: list[AgentText], run: Run) -> Iterator[Finding]:
+def _claim(claim: ClaimCheck, said: list[AgentText], run: Run) -> Iterator[Finding]:
     # A claim matches in any case.
     says = Match(text=claim.says, ignore_case=True) if isinstance(claim.says, str) else claim.says
     for (name, _, turn), found in zip(said, matches(says, [it.text for it in said], "all"), strict=True):

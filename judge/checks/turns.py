@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.core.case import Case, Task
 from judge.core.run import Run
-from judge.core.turns import turns_after
+from judge.evidence.evidence import turns_after
 from judge.reader.transcript import ChatTurn, transcript
 
 

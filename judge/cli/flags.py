@@ -208,7 +208,7 @@ def job_options(flags: Flags) -> "JobOptions":
 
 def judge_arguments(flags: Flags) -> Flags:
     """The arguments of a Judge, except its rubric."""
-    from judge.common.handwritten import parse_yaml
+    from judge.loading.handwritten import parse_yaml
 
     return {
         "model": flags["model"],
@@ -267,7 +267,7 @@ def adjusted(judges: Sequence["BaseJudge"], flags: Flags) -> list["BaseJudge"]:
 
 def calibrated(judges: Sequence["BaseJudge"], choices: Sequence[str]) -> list["BaseJudge"]:
     """Each file goes to the judge that it was fitted for. `auto` or `none` holds for the other judges."""
-    from judge.core.calibration import Calibration
+    from judge.score_map.calibration import Calibration
 
     words = [choice.lower() for choice in choices if choice.lower() in ("auto", "none")]
     judges = [judge.with_calibration(words[-1]) if words else judge for judge in judges]

@@ -160,7 +160,8 @@ def rubrics(name: str | None, as_json: bool) -> None:
     To start your own from one:
       judge rubrics tone > my-tone.yaml
     """
-    from judge.core.rubric import Rubric, built_in_rubrics
+    from judge.core.rubric import Rubric
+    from judge.loading.rubric_file import built_in_rubrics
     from judge.views.terminal.widgets import table
 
     if name and as_json:

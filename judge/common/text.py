@@ -1,9 +1,15 @@
 """Words and numbers for people."""
 
+import json
 import re
+from typing import Any
 
 # Controls can drive a terminal, and the bidirectional marks can reorder what it shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def harmless(text: object) -> str:

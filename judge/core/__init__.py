@@ -1,1 +1,1 @@
-"""The data that every layer shares."""
+"""The data shapes that every layer shares, with their validation."""

@@ -6,10 +6,11 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from judge.common.imports import Function
+from judge.common.messages import user_messages
 from judge.core.expectations import (
     ByForm,
     CallPattern,
-    Claim,
+    ClaimCheck,
     Finite,
     Imported,
     Long,
@@ -25,7 +26,6 @@ from judge.core.ids import RelevantIds, Retrieval
 from judge.core.rubric import RubricLike
 from judge.core.run import Message, Run
 from judge.core.spec import OneOrMany, Share, Spec
-from judge.core.turns import user_messages
 from judge.core.user import MAX_TURNS, User
 
 Task = str | list[Message] | dict[str, Any]
@@ -85,7 +85,7 @@ class Checks(Spec):
     """Entries that must be in the log. An empty list means that nothing may happen."""
     nothing_else: bool = False
     never: OneOrMany[Pattern] = Field(default_factory=list)
-    claims: OneOrMany[Claim] = Field(default_factory=list)
+    claims: OneOrMany[ClaimCheck] = Field(default_factory=list)
     env_checks: OneOrMany[Function] = Field(default_factory=list)
     """Like `checks`, but given the environment."""
 
@@ -106,13 +106,13 @@ Content = Annotated[
 """A user's message: text, or OpenAI's content parts."""
 
 
-class _Message(Spec):
+class _UserMessage(Spec):
     input: Content | None = None
     inputs: OneOrMany[Words] | None = Field(default=None, min_length=1)
     """Rewordings of this message. The conversation is run once for each."""
 
 
-class Turn(Checks, _Message):
+class Turn(Checks, _UserMessage):
     """A user's message, and the checks of what the agent says and does in answer to it."""
 
     @model_validator(mode="after")
@@ -120,12 +120,6 @@ class Turn(Checks, _Message):
         if (self.input is None) == (self.inputs is None):
             raise ValueError("give the user's message as `input`, or its rewordings as `inputs`.")
         return self
-
-    def worded(self, wording: int) -> "Turn":
-        """A turn with fewer rewordings than another starts again from its first."""
-        if self.inputs is None:
-            return self
-        return self.model_copy(update={"input": self.inputs[wording % len(self.inputs)], "inputs": None})
 
 
 class _Task(Spec):
@@ -187,20 +181,3 @@ def as_scripted(case: Case, run: Run) -> Case:
     """The case with what its simulated user said in this run as scripted turns, in place of the user."""
     said = user_messages(run.messages or [])[len(case.turns or ()) :]
     return case.model_copy(update={"turns": [*(case.turns or ()), *said], "user": None})
-
-
-def each_wording(case: Case) -> list[Case]:
-    """The case once for each of its wordings, with no rewordings left in it."""
-    if case.user and case.wordings:
-        return [
-            case.model_copy(update={"turns": [it], "input": None, "inputs": None}) for it in case.wordings
-        ]
-    if is_conversation(case):
-        count = max((len(turn.inputs or ()) for turn in script_of(case)), default=0)
-        scripts = [
-            [it if isinstance(it, str) else it.worded(n) for it in case.turns or ()] for n in range(count)
-        ]
-        return [case.model_copy(update={"turns": turns}) for turns in scripts] or [case]
-    if case.inputs:
-        return [case.model_copy(update={"input": task, "inputs": None}) for task in case.inputs]
-    return [] if case.input is None else [case]

@@ -97,7 +97,7 @@ class Steps(Spec):
     exact_args: bool = False
 
 
-class Claim(Spec):
+class ClaimCheck(Spec):
     """If the reply `says` this, the `log` must hold that. `{1}` in it stands for a group of the regex."""
 
     says: Pattern

@@ -1,6 +1,5 @@
 """What a judge is asked: plain text, or weighted criteria."""
 
-import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -9,11 +8,10 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from judge.common.errors import InputError, suggest
-from judge.common.handwritten import dump_yaml, of_this_format, parse_yaml, read_text
-from judge.common.metric_names import known_as
-from judge.common.shipped import shipped
 from judge.common.validation import validated
 from judge.core.spec import OneOrMany, Share, Spec
+from judge.loading.handwritten import dump_yaml
+from judge.loading.rubric_file import FILE_SUFFIXES, find_rubric, names_a_rubric, read_rubric
 
 Need = Literal["input", "reference", "context", "steps", "log", "messages", "policy"]
 ProbeName = Literal[
@@ -27,8 +25,6 @@ ProbeName = Literal[
     "swapped_answer",
     "repeat",
 ]
-TEXT_SUFFIXES = (".txt", ".md")
-FILE_SUFFIXES = (".yaml", ".yml", *TEXT_SUFFIXES)
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _PLACEHOLDERS = ("input", "output", "reference", "context")
 _YES_NO = {"true": "yes", "false": "no"}
@@ -171,22 +167,8 @@ class Rubric(Spec):
     @classmethod
     def load(cls, name_or_path: str | Path) -> "Rubric":
         """A built-in rubric by name, or a .yaml, .txt or .md file."""
-        built_in = built_in_rubrics()
-        path = built_in.get(str(name_or_path).lower(), Path(name_or_path))
-        if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises on text too long for a name)
-            if path.suffix.lower() in FILE_SUFFIXES:
-                raise InputError(f"There is no rubric file {path}.")
-            hint = known_as(path.name) or (
-                "For rubric text use --rubric-text." if " " in str(path) else suggest(path.name, built_in)
-            )
-            raise InputError(f"There is no rubric named {str(name_or_path)!r}. {hint}")
-        text = read_text(path)
-        data = {"text": text.strip()} if path.suffix.lower() in TEXT_SUFFIXES else parse_yaml(text, str(path))
-        if isinstance(data := of_this_format(data, path), dict):
-            # A key left blank, such as `examples:`, is a key left out.
-            given = {k: v for k, v in data.items() if v is not None or k not in cls.model_fields}
-            data = {"name": path.stem, **given}
-        return validated(cls, data, str(path))
+        path = find_rubric(name_or_path)
+        return validated(cls, read_rubric(path, cls.model_fields), str(path))
 
     def with_tuned(self, tuned: Tuned | None) -> "Rubric":
         return self.model_copy(update={"tuned": tuned})
@@ -214,11 +196,6 @@ def as_rubric(rubric: Rubric | str) -> Rubric:
     if isinstance(rubric, Rubric):
         return rubric
     text = str(rubric).strip()
-    names_a_file = text.lower().endswith(FILE_SUFFIXES) and (" " not in text or os.path.isfile(text))  # noqa: PTH113
-    if isinstance(rubric, Path) or names_a_file or text.lower() in built_in_rubrics():
+    if isinstance(rubric, Path) or names_a_rubric(text):
         raise InputError(f"A str is rubric text, and {text!r} names a rubric. Use Rubric.load({text!r}).")
     return Rubric(rubric)
-
-
-def built_in_rubrics() -> dict[str, Path]:
-    return shipped("rubrics", ".yaml")

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from judge.common.errors import FatalError
-from judge.common.handwritten import parse_yaml, read_text
 from judge.common.shipped import cache_folder, shipped
 from judge.core.spec import Spec
 from judge.files.formats import Rows
+from judge.loading.handwritten import parse_yaml, read_text
 
 HOST = "https://raw.githubusercontent.com"
 Loaded = Iterator[dict[str, Any]]

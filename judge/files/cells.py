@@ -14,7 +14,7 @@ from typing import Any
 
 from judge.common.errors import InputError
 from judge.common.formatted import FormattedCell
-from judge.common.handwritten import MAX_DEPTH
+from judge.loading.handwritten import MAX_DEPTH
 
 TOO_DEEP = f"it is nested over {MAX_DEPTH} levels deep. Flatten it."
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import blank, number, structure
 from judge.files.layout import Layout
 from judge.files.read import Record

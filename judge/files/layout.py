@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from judge.common.errors import InputError, suggest
+from judge.common.text import as_text
 from judge.common.validation import explain
 from judge.core.case import Case
-from judge.core.evidence import as_text
 from judge.core.run import Run
 from judge.files import promptfoo_asserts, promptfoo_checks
 from judge.files.cells import blank, cell, encodable, structure

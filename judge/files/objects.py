@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from judge.common.errors import InputError
-from judge.common.handwritten import MAX_DEPTH
 from judge.files.cells import TOO_DEEP, json_value
 from judge.files.fields import field_of
 from judge.files.formats import MAX_DOCUMENT_CHARS, MAX_ROW_CHARS, TOO_LONG, Reading, Rows
 from judge.files.grid import refuse_repeats
 from judge.files.results.detect import tool_rows
+from judge.loading.handwritten import MAX_DEPTH
 
 _BETWEEN_VALUES = re.compile(r"\s*")
 

@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import encodable
 from judge.files.grid import refuse_repeats
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import blank, structure
 
 FIELDS = {

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from judge.common.text import as_text
 from judge.core.case import Checks
-from judge.core.evidence import as_text
 from judge.files.promptfoo_asserts import FIELDS, Assertion
 
 _TEXT = re.compile(r"(not-)?(i?contains(?:-all|-any)?|starts-with|regex|equals)")

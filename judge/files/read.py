@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, Union
 
 from judge.common.errors import InputError
-from judge.common.handwritten import MAX_FILE_BYTES, parse_yaml
 from judge.common.shipped import shipped
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files import objects
 from judge.files.catalogue import KnownDataset, catalogue
 from judge.files.formats import MAX_DOCUMENT_CHARS, Reading, Rows, format_of, lines
@@ -23,6 +22,7 @@ from judge.files.grid import delimited, under_header
 from judge.files.parquet import read_parquet
 from judge.files.results.detect import archive_rows
 from judge.files.xlsx import xlsx_cells
+from judge.loading.handwritten import MAX_FILE_BYTES, parse_yaml
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.run import Run, Step
-from judge.core.turns import task_of
+from judge.evidence.task import task_of
 from judge.files.cells import encodable, structure
 from judge.reader import UnreadError, read_chat, read_steps, read_text
 from judge.reader.chat import is_chat

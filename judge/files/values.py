@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.run import LogEntry
 from judge.files.cells import blank, encodable, number, structure
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from judge.common.atomic import atomic
 from judge.common.errors import FatalError, InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import defused
 from judge.files.formats import format_of
 from judge.files.parquet import write_parquet

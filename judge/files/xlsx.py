@@ -10,7 +10,7 @@ from xml.parsers import expat
 
 from judge.common.errors import InputError, suggest
 from judge.common.formatted import FormattedCell
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import blank, json_value
 from judge.files.formats import Reading, Rows
 from judge.files.number_formats import shown

@@ -12,19 +12,19 @@ from judge.checks.marks import run_checks
 from judge.common.digest import digest
 from judge.common.errors import InputError
 from judge.common.sync import blocking, within
-from judge.core.calibration import Calibration, shipped_calibrations
 from judge.core.case import Case
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.run import LogEntry, Message, Run, Step
-from judge.core.signals import Marks
 from judge.core.verdict import Claim, Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.jobs.shared import shared_job
 from judge.judging.method import VERSION
 from judge.models.base import FREE, Model
 from judge.reader import read_chat, read_text
 from judge.reports.about import JudgeInfo
+from judge.score_map.calibration import Calibration, shipped_calibrations
+from judge.score_map.signals import Marks
 
 DEFAULT_MIN_SCORE = 0.7
 EARLIER_VERSION = (

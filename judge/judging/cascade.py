@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Self
 
-from judge.core.calibration import certainty
-from judge.core.evidence import Evidence
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.composite import Composite, Members
 from judge.judging.pooling import aligned_ends, totals
+from judge.score_map.parts import certainty
 
 NO_BAND = "The stage {stage} has no band, so it passes on only the rows that it cannot score."
 

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from judge.common.text import one_line
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.verdict import Claim, Grade, Verdict
+from judge.evidence.evidence import Evidence
 from judge.judging.method import Ask, Method
 from judge.judging.prompt import strict_object
 from judge.judging.weights import weigh

@@ -10,13 +10,13 @@ from typing import Any, Self
 from judge.common.digest import digest
 from judge.common.errors import InputError
 from judge.common.names import made_unique
-from judge.core.calibration import Calibration
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.function import as_judge
+from judge.score_map.calibration import Calibration
 
 MAX_MEMBERS = 100
 Members = Sequence[BaseJudge | Callable[..., Any]]

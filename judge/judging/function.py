@@ -14,9 +14,9 @@ from judge.common.digest import digest
 from judge.common.errors import FatalError, InputError, suggest
 from judge.common.imports import name_of
 from judge.common.names import made_unique
-from judge.core.evidence import Evidence
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.models.base import FREE, CallFailed, Model, Reply, Request, Send
 

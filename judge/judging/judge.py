@@ -8,15 +8,14 @@ from typing import Any, Self
 
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.calibration import Calibration, shipped_calibrations
 from judge.core.case import Case
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric, as_rubric
 from judge.core.run import Message, Run
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import require_price
+from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share, reply_run, with_chat
 from judge.judging.claims import SAVED_WITHOUT, WithClaims, claims_criterion
 from judge.judging.embedded.method import embedded_method
@@ -31,6 +30,7 @@ from judge.judging.tuned import NOT_APPLIED, calibration_choice, tuned_bar
 from judge.judging.whole_chat import WholeChat
 from judge.models.base import Model, Price, Reply, Request
 from judge.models.choose import Route, choose_model, is_local
+from judge.score_map.calibration import Calibration, shipped_calibrations
 
 MAX_SAMPLES = 100
 # These are arguments of their own, and a key among the settings would be part of the fingerprint.

@@ -10,9 +10,9 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from judge.core.evidence import Evidence
 from judge.core.rubric import Criterion, Rubric
 from judge.core.verdict import Grade, Verdict
+from judge.evidence.evidence import Evidence
 from judge.judging.prompt import ChatMethod, Graded, strict_object
 from judge.judging.weights import weigh
 from judge.models.base import Reply, Request

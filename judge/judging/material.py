@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from judge.common.messages import said_in
 from judge.common.pictures import encoded_file
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.run import Message
-from judge.core.turns import said_in
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 from judge.models.base import Model, Reply, Request
 from judge.models.replies import refuse_quoted
 

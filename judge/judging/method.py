@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 from judge.models.base import Reply, Request
 
 Ask = Callable[[Request, Callable[[Reply], Verdict]], Awaitable[Verdict]]

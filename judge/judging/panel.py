@@ -4,9 +4,9 @@ from functools import partial
 from typing import get_args
 
 from judge.common.errors import InputError, suggest
-from judge.core.evidence import Evidence
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.judging.base import CalibrationChoice
 from judge.judging.composite import Composite, Members
 from judge.judging.pooling import Combine, ask_all, pooled

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
-from judge.core.evidence import Evidence, passages
 from judge.core.rubric import Criterion, Example, Rubric
 from judge.core.spec import Share
 from judge.core.verdict import Grade, Verdict
+from judge.evidence.evidence import Evidence, passages
 from judge.judging.material import NO_LOG, lacks_log, unquoted, user_message, visible
 from judge.judging.method import Ask, PartlyJudged
 from judge.judging.weights import weigh

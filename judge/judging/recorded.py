@@ -5,13 +5,13 @@ from functools import cached_property
 
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.calibration import RECORDED
-from judge.core.evidence import Evidence
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.files.cells import cell, number
 from judge.files.labels import LABEL_WORDS, Span, read_span
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
+from judge.score_map.calibration import RECORDED
 
 
 class RecordedScores(BaseJudge):

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from judge.common.errors import InputError
-from judge.common.handwritten import of_this_format, read_yaml
 from judge.common.imports import Function, callable_of
 from judge.common.validation import validated
 from judge.core.rubric import RubricLike
@@ -19,6 +18,7 @@ from judge.judging.panel import Panel
 from judge.judging.pooling import Combine
 from judge.judging.recorded import RecordedScores
 from judge.judging.trained import Trained, TrainedJudge
+from judge.loading.handwritten import of_this_format, read_yaml
 from judge.models.base import Price
 from judge.models.choose import is_local
 

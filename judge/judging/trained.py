@@ -8,10 +8,10 @@ from pydantic import Field, model_validator
 
 from judge.common.digest import digest
 from judge.common.text import plural
-from judge.core.evidence import Evidence
 from judge.core.spec import Spec
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.embedded import embeddings, language
 from judge.judging.embedded.head import chance_of

@@ -1,9 +1,9 @@
 """The bar and calibration that a tuned rubric carries, so that its file gives the verdicts that were seen."""
 
 from judge.common.validation import validated
-from judge.core.calibration import Calibration, shipped_calibrations
 from judge.core.rubric import Rubric, Tuned
 from judge.judging.base import BaseJudge, CalibrationChoice
+from judge.score_map.calibration import Calibration, shipped_calibrations
 
 NOT_APPLIED = (
     "The bar and calibration under `tuned` in the rubric {name!r} are not applied: they were fitted on "

@@ -6,12 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from judge.common.messages import Said
 from judge.common.pictures import named, picture_name
-from judge.core.evidence import Evidence, as_text
+from judge.common.text import as_text
 from judge.core.rubric import Rubric
 from judge.core.run import Step
-from judge.core.turns import Said
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 from judge.judging.material import unquoted, user_message, visible
 from judge.judging.method import Ask, Method
 from judge.judging.prompt import fenced, material, strict_object

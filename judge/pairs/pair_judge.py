@@ -5,10 +5,10 @@ from pydantic import BaseModel
 from judge.common.costs import total_cost
 from judge.common.errors import InputError
 from judge.core.case import Case
-from judge.core.evidence import Evidence
 from judge.core.run import Run, Usage
 from judge.core.verdict import Verdict, Winner
 from judge.dispatch.dispatcher import Dispatcher
+from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge
 from judge.judging.judge import Judge
 from judge.judging.material import lacks_log, unquoted, visible

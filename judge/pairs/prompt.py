@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
-from judge.core.evidence import Evidence
 from judge.core.rubric import Criterion
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 from judge.judging.judge import Judge
 from judge.judging.material import NO_LOG, user_message
 from judge.judging.prompt import fenced, strict_object

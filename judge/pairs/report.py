@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, Field, PlainSerializer, WrapValidator
 
 from judge.common.text import one_line
-from judge.core.evidence import input_text
 from judge.core.result import Result
 from judge.core.verdict import Winner
 from judge.core.viewing import HasPage, HasText
+from judge.evidence.task import input_text
 from judge.files.write import write_table
 from judge.pairs.pair_judge import BOTH_ORDERS, POINTS, Answers
 from judge.reports.about import JudgeInfo

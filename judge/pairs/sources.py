@@ -6,11 +6,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from judge.common.errors import InputError
+from judge.common.text import as_text
 from judge.core.case import Case
-from judge.core.evidence import Evidence, as_text
 from judge.core.result import Result
 from judge.core.run import Run
 from judge.core.verdict import Winner
+from judge.evidence.evidence import Evidence
 from judge.files.cells import blank, encodable
 from judge.files.fields import folded
 from judge.files.layout import Layout

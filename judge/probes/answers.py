@@ -6,9 +6,10 @@ from typing import NamedTuple, get_args
 
 from judge.common.errors import InputError, suggest
 from judge.common.overlap import word_recall, words
-from judge.core.evidence import Evidence, as_text
+from judge.common.text import as_text
 from judge.core.rubric import PLACEHOLDER, ProbeName, Rubric
 from judge.core.run import Run
+from judge.evidence.evidence import Evidence
 from judge.probes.sampling import ProbeRow
 
 Wordings = Mapping[ProbeName, Sequence[str]]

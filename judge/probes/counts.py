@@ -6,9 +6,9 @@ from math import sqrt
 from statistics import fmean, stdev, variance
 from typing import Any, NamedTuple
 
-from judge.core.evidence import Evidence
 from judge.core.rubric import ProbeName
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 from judge.probes.answers import ADDING, changed_run
 from judge.probes.report import Count, Fooling, ProbeResult
 from judge.probes.sampling import ProbeRow

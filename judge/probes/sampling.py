@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from judge.common.digest import digest
 from judge.core.case import Case
-from judge.core.evidence import Evidence
 from judge.core.run import Run
+from judge.evidence.evidence import Evidence
 
 
 class ProbeRow(NamedTuple):

@@ -5,8 +5,8 @@ from typing import Any
 
 from judge.common.digest import digest
 from judge.common.errors import InputError, suggest
+from judge.common.text import as_text
 from judge.core.case import Case
-from judge.core.evidence import as_text
 from judge.files.cells import blank, cell, number
 from judge.files.fields import find_column, folded
 from judge.pairs.pair_judge import POINTS

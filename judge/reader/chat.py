@@ -6,7 +6,7 @@ from typing import Any
 
 from judge.core.run import UNFINISHED as UNFINISHED
 from judge.core.run import Message, Run, Step, Usage
-from judge.core.turns import task_of
+from judge.evidence.task import task_of
 from judge.reader.endings import status_of
 from judge.reader.leftovers import unread_keys
 from judge.reader.messages import ParsedMessage, is_message, is_part, parse_message

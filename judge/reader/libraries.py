@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.run import Message, Run, Step, Usage
 from judge.reader.chat import UNFINISHED, is_chat, read_chat, read_new, read_step, unfinished
 from judge.reader.endings import take_usage

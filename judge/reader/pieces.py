@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 
 ARGUMENT_KEYS = ("args", "arguments", "input", "input_parameters", "parameters", "kwargs", "tool_input")
 TEXT_TYPES = ("text", "input_text", "output_text")

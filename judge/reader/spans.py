@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.run import Message, Run, Step, Usage
-from judge.core.turns import task_of
+from judge.evidence.task import task_of
 from judge.reader.answers import answer_and_context, answer_in, retrieved_ids
 from judge.reader.chat import MAX_UNREAD, is_chat, read_chat, read_new, read_step, unfinished
 from judge.reader.libraries import OUTPUT_TOOL, langgraph, paused

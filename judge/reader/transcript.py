@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from judge.common.messages import Said, said_in, spoken
 from judge.core.case import Case
-from judge.core.evidence import as_messages
 from judge.core.run import LogEntry, Message, Run, Step
-from judge.core.turns import Said, said_in, spoken
+from judge.evidence.task import as_messages
 from judge.reader.chat import read_chat
 
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from judge.core.calibration import Counts
+from judge.score_map.parts import ConfusionMatrix
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate
 
@@ -19,7 +19,7 @@ class Corrected(BaseModel, frozen=True, defer_build=True):
     method: str
     assumption: str
     labels: int
-    counts: Counts | None = None
+    counts: ConfusionMatrix | None = None
     """The judge's verdicts against those labels."""
     rows: int
     """Those that the judge decided, and the sure fails. The unscored are left out."""

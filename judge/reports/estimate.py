@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from judge.core.calibration import Calibration, Counts
 from judge.reports.corrected import Corrected, Design
 from judge.reports.label_counts import SURE_FAIL, LabelCounts
+from judge.score_map.calibration import Calibration
+from judge.score_map.parts import ConfusionMatrix
 from judge.stats import corrected as stats
 from judge.stats.corrected import Cells
 from judge.stats.figure import Figure
@@ -47,7 +48,7 @@ def corrected_rate(
         method=method,
         assumption=_ASSUMPTIONS[design].format(source=source),
         labels=cells.labelled,
-        counts=Counts(tp=cells.tp, fn=cells.fn, tn=cells.tn, fp=cells.fp),
+        counts=ConfusionMatrix(tp=cells.tp, fn=cells.fn, tn=cells.tn, fp=cells.fp),
         rows=rows,
         sure_fails=sure_fails,
         warnings=warnings,

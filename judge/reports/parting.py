@@ -6,8 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from judge.common.text import one_line
-from judge.core.evidence import as_text
+from judge.common.text import as_text, one_line
 from judge.core.result import Result
 from judge.reader.transcript import ChatTurn, transcript
 

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.core.result import Result
 
 

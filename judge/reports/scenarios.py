@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from pydantic import BaseModel
 
-from judge.core.evidence import task_text
 from judge.core.result import Mark, Result
+from judge.evidence.task import task_text
 from judge.reports.about import About
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate, gate, wilson

@@ -8,9 +8,10 @@ from typing import Any
 from judge.common.digest import digest
 from judge.common.errors import InputError, suggest
 from judge.common.formatted import from_formats
+from judge.common.text import as_text
 from judge.core.case import Case
-from judge.core.evidence import as_text, input_text
 from judge.core.result import Result
+from judge.evidence.task import input_text
 from judge.files.cells import blank, cell, encodable, structure
 from judge.files.fields import find_column, folded
 from judge.reports.about import About

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files import promptfoo_asserts
 from judge.files.cells import blank
 from judge.files.fields import OUR_PREFIX, RANDOM_COLUMN, field_of, folded

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.review.labelling import WORDS, Labelling, standing
 from judge.store.labels import Entry, majority, votes
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from judge.common.errors import InputError
-from judge.common.handwritten import of_this_format, parse_yaml
 from judge.common.validation import validated
 from judge.core.rubric import Example, Rubric
 from judge.core.spec import Spec
+from judge.loading.handwritten import of_this_format, parse_yaml
 
 _ORIGIN = "The rubric"
 # Plain words may hold colons, so text is YAML only if it has a key that a rubric's file cannot do without.

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from judge.common.errors import InputError
-from judge.core.calibration import row_key
-from judge.core.evidence import Evidence
 from judge.core.result import Result
+from judge.evidence.evidence import Evidence, row_key
 from judge.files.fields import field_of
 from judge.files.labels import Label, Scale, read_label
 from judge.files.layout import Layout

@@ -6,9 +6,8 @@ from typing import cast, get_args
 
 from judge.common.errors import InputError, suggest
 from judge.common.shipped import shipped
-from judge.core.calibration import Calibration, row_key, shipped_calibrations
-from judge.core.evidence import Evidence
 from judge.core.result import Result
+from judge.evidence.evidence import Evidence, row_key
 from judge.files.catalogue import catalogue
 from judge.files.fields import RANDOM_COLUMN, folded
 from judge.files.labels import Label, Scale, has_labels, read_label
@@ -20,6 +19,7 @@ from judge.reports.corrected import LABELS_UNUSED, Corrected, Design
 from judge.reports.estimate import corrected_rate
 from judge.reports.label_counts import LabelCounts, decision
 from judge.running.dataset import Dataset, Row
+from judge.score_map.calibration import Calibration, shipped_calibrations
 from judge.stats import corrected as stats
 from judge.stats.corrected import Cells
 from judge.store.labels import random_sample, saved_entries

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from judge.common.errors import InputError, suggest
-from judge.common.handwritten import read_yaml
 from judge.common.validation import validated
 from judge.core.case import Case, is_conversation
 from judge.files.cells import amount, blank, cell, structure
 from judge.files.fields import find_column
 from judge.files.read import Record
+from judge.loading.handwritten import read_yaml
 
 Checks = str | Path | Mapping[str, Any] | Case
 _ROW_ONLY_KEYS = {"name", "input", "inputs", "group"}

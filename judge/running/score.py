@@ -9,9 +9,9 @@ from typing import Any, Unpack
 from judge.checks.marks import marks_of, reads_reply
 from judge.common.errors import InputError
 from judge.common.sync import blocking
-from judge.core.evidence import Evidence
 from judge.dispatch.batches.deferrals import Deferred
 from judge.dispatch.batches.rounds import defer_all
+from judge.evidence.evidence import Evidence
 from judge.files.read import Source, read_table
 from judge.files.write import check_bom, check_fits, check_writable
 from judge.jobs.job import Graded, Job

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from judge.common.text import one_line
-from judge.core.calibration import row_key
-from judge.core.evidence import Evidence, as_text
+from judge.common.text import as_text, one_line
 from judge.core.result import Result
+from judge.evidence.evidence import Evidence, row_key
 from judge.files.cells import blank
 from judge.files.fields import folded
 from judge.reports.about import About

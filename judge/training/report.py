@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 
 from judge.common.atomic import atomic
 from judge.common.errors import InputError
-from judge.common.handwritten import dump_yaml
 from judge.core.viewing import HasText
 from judge.judging.trained import Trained, TrainedJudge
+from judge.loading.handwritten import dump_yaml
 from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 

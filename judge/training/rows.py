@@ -10,8 +10,8 @@ from scipy.sparse.csgraph import connected_components
 from judge.calibration.labelled_rows import LabelledRows
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
+from judge.evidence.evidence import Evidence
 from judge.files.cells import cell
 from judge.files.labels import Label
 from judge.files.read import Record, Table

@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from judge.common.sync import run_blocking
-from judge.core.calibration import Calibration
 from judge.core.excerpt import cut
 from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
 from judge.judging.base import check_marks
+from judge.score_map.calibration import Calibration
 from judge.stats.agreement import agreement
 from judge.stats.agreement_figures import Agreement
 from judge.tuning.results import JudgedRow

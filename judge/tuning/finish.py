@@ -12,10 +12,10 @@ from judge.calibration.scored_rows import ScoredRows
 from judge.common.digest import digest
 from judge.common.errors import FatalError, InputError, OutOfBudget
 from judge.common.text import plural
-from judge.core.calibration import Calibration
 from judge.core.rubric import Rubric, Tuned
-from judge.core.signals import SCORE, score_signals
 from judge.judging.tuned import tuned_for
+from judge.score_map.calibration import Calibration
+from judge.score_map.signals import SCORE, score_signals
 from judge.stats.agreement import kappa_gain
 from judge.stats.figure import Figure
 from judge.tuning.figures import Marked, diff

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from judge.core.calibration import row_key
 from judge.core.rubric import ProbeName
+from judge.evidence.evidence import row_key
 from judge.probes.answers import ADDING, PROBES, WORDINGS, ProbeAnswers, changed_run, not_applicable
 from judge.probes.sampling import ProbeRow, choose_rows
 from judge.tuning.figures import Marked

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 from judge.common.atomic import atomic
 from judge.common.errors import InputError
 from judge.common.text import one_line
-from judge.core.calibration import Calibration
 from judge.core.excerpt import Excerpt
 from judge.core.rubric import ProbeName, Rubric, Tuned
 from judge.core.viewing import HasPage, HasText
 from judge.files.write import check_destination
+from judge.score_map.calibration import Calibration
 from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure
 

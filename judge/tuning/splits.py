@@ -6,10 +6,10 @@ from typing import NamedTuple, cast, get_args
 from judge.calibration.labelled_rows import MIN_GROUPS
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.calibration import row_key
+from judge.common.text import as_text
 from judge.core.case import Case
-from judge.core.evidence import Evidence, as_text
 from judge.core.run import Run
+from judge.evidence.evidence import Evidence, row_key
 from judge.files.cells import blank, encodable
 from judge.files.fields import folded
 from judge.files.labels import Scale, read_label

@@ -8,13 +8,13 @@ from typing import Any
 import yaml
 
 from judge.common.errors import InputError, OutOfBudget
-from judge.common.handwritten import parse_yaml
 from judge.common.overlap import words
 from judge.common.validation import validated
 from judge.core.rubric import Criterion, Rubric
 from judge.dispatch.spend import require_price
 from judge.jobs.job import Job
 from judge.judging.prompt import fenced
+from judge.loading.handwritten import parse_yaml
 from judge.models.base import Model, Reply, Request
 from judge.models.choose import choose_model
 from judge.tuning.edits import REFERENCES_SHOWN, with_criteria

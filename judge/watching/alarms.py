@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from judge.common.text import one_line
-from judge.core.evidence import input_text
 from judge.core.result import Result
+from judge.evidence.task import input_text
 from judge.reader.tracing.span import iso_time
 from judge.store.watches import SavedWatch
 from judge.watching.state import Alarm, AlarmKind, Example, State

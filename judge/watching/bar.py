@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from judge.core.calibration import Calibration
 from judge.judging.base import BaseJudge
 from judge.running.correction import from_public_data
+from judge.score_map.calibration import Calibration
 from judge.stats.corrected import Cells, error_rates, unusable
 
 

@@ -4,8 +4,7 @@ import time
 from typing import Any
 
 from judge.common.costs import total_cost
-from judge.common.text import one_line
-from judge.core.evidence import as_text
+from judge.common.text import as_text, one_line
 from judge.core.result import Result
 from judge.stats.sequential import Detector
 from judge.store.watches import SavedWatch

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from judge.common.errors import InputError
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.cells import blank, cell, encodable, json_value
 from judge.files.fields import field_of, find_column, folded
 from judge.files.formats import MAX_ROW_CHARS, TOO_LONG

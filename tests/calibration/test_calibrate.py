@@ -21,8 +21,7 @@ from judge import (
     compare_judges,
     score_dataset,
 )
-from judge.core.calibration import row_key
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence, row_key
 from judge.store.database import Store
 from judge.store.shown import shown_keys
 

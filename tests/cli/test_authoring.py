@@ -10,7 +10,7 @@ from jsonschema import Draft7Validator
 from support import cli, write_jsonl
 
 from judge import Case, InputError, Report, Run, Suite
-from judge.common.handwritten import parse_yaml, read_yaml
+from judge.loading.handwritten import parse_yaml, read_yaml
 from judge.running.suites.draft import draft_scenario
 from judge.running.suites.schema import suite_schema
 

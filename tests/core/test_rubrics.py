@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge import Case, Criterion, InputError, Rubric, Run
-from judge.common.handwritten import MAX_FILE_BYTES, parse_yaml
 from judge.common.shipped import shipped
 from judge.common.validation import validated
-from judge.core.rubric import built_in_rubrics
 from judge.core.verdict import Grade
 from judge.judging.weights import weigh
+from judge.loading.handwritten import MAX_FILE_BYTES, parse_yaml
+from judge.loading.rubric_file import built_in_rubrics
 
 ROOT = Path(__file__).parent.parent.parent
 SAMPLE = ROOT / "tests" / "samples" / "rubric-v1.yaml"

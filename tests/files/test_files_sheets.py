@@ -20,8 +20,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from judge import Judge, Report, ScriptedModel, calibrate, pairwise, score_dataset
 from judge.cli import main
 from judge.common.errors import InputError
-from judge.common.handwritten import parse_yaml
 from judge.files.read import read_table
+from judge.loading.handwritten import parse_yaml
 from judge.review.source import Rows
 from judge.store.database import Store
 from judge.tuning.splits import SplitRows
@@ -365,7 +365,8 @@ def test_yaml_is_measured_with_its_aliases_filled_in():
 @pytest.mark.parametrize(
     "write",
     [
-        "from judge.core.calibration import shipped_calibrations as s; [*s().values()][0].save('old.json')",
+        "from judge.score_map.calibration import shipped_calibrations as s; "
+        "[*s().values()][0].save('old.json')",
         "from judge.files.write import write_table; write_table('old.json', ['a'], [{'a': 1}])",
     ],
 )

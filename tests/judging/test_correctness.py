@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from judge import Judge, Rubric, score_dataset
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.correctness.corrections import without_retracted
 from judge.judging.embedded.correctness.score import score_correctness
 from judge.judging.embedded.scorer import Unreadable

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from judge import Judge, Rubric
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.groundedness import SUPPORTED, score_groundedness
 from judge.judging.embedded.scorer import Unreadable
 

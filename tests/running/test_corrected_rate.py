@@ -6,8 +6,9 @@ import pytest
 from support import cli, echo_judge, write_jsonl
 
 from judge import Calibration, InputError, Report, score_dataset
-from judge.core.calibration import Counts, row_key, shipped_calibrations
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence, row_key
+from judge.score_map.calibration import shipped_calibrations
+from judge.score_map.parts import ConfusionMatrix
 
 # The echo judge gives each answer the score that it spells.
 KINDS = {"tp": ("1", 1), "fn": ("0", 1), "tn": ("0", 0), "fp": ("1", 0), "passed": ("1", None)}
@@ -39,7 +40,7 @@ def calibration(sample=()):
         parts=judge.parts,
         source="last month",
         threshold=0.5,
-        counts=Counts(tp=85, fn=15, tn=80, fp=20),
+        counts=ConfusionMatrix(tp=85, fn=15, tn=80, fp=20),
         sample=" ".join(keys),
     )
 

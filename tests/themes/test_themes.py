@@ -8,8 +8,7 @@ from support import cli, read_csv
 from support.planted import CLINIC, planted_report, planted_rows
 
 from judge import InputError, Judge, Rubric, Run, ScriptedModel, Suite, find_themes, score_dataset
-from judge.core.calibration import row_key
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence, row_key
 from judge.store.labels import add_entry
 
 STORE = ".judge/judge.db"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from judge.core.evidence import as_text
+from judge.common.text import as_text
 from judge.files.fields import field_of
 from judge.files.promptfoo_asserts import rendered
 from judge.files.results.columns import Cells, add_score, objects

@@ -14,7 +14,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from judge.common.text import one_line
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.markup import blocks, plain
 from judge.judging.embedded.claims.terms import sentences, terms, words

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import fmean
 
 from judge.common.text import one_line, plural
-from judge.core.evidence import Evidence
 from judge.core.verdict import Claim
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.statements import Statement, statements
 from judge.judging.embedded.claims.terms import is_negated, terms
 from judge.judging.embedded.head import Head, load_head

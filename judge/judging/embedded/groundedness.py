@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.core.evidence import Evidence
 from judge.core.verdict import Claim, Grade
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.figures import widened
 from judge.judging.embedded.claims.readings import Reading, read_claims
 from judge.judging.embedded.claims.small_talk import declines

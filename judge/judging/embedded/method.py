@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 
 from judge.common.sync import run_blocking
-from judge.core.evidence import Evidence
 from judge.core.rubric import Rubric
 from judge.core.run import Usage
 from judge.core.verdict import Grade, Verdict
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded import nli
 from judge.judging.embedded.language import unreadable
 from judge.judging.embedded.scorer import Entails, Scored, Unreadable

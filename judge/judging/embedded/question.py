@@ -2,7 +2,7 @@
 
 import re
 
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.terms import terms
 
 LONGEST = 400

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from judge.common.text import one_line
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.statements import statements
 from judge.judging.embedded.claims.terms import terms, words

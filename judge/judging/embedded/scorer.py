@@ -3,8 +3,8 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
-from judge.core.evidence import Evidence
 from judge.core.verdict import Claim, Grade
+from judge.evidence.evidence import Evidence
 
 Entails = Callable[[Sequence[tuple[str, str]]], Awaitable[list[float]]]
 """For each premise and hypothesis, the log-odds that the first entails the second."""

@@ -8,13 +8,14 @@ from typing import Any
 
 from judge.common.errors import InputError
 from judge.common.validation import validated
-from judge.core.case import Case, each_wording
+from judge.core.case import Case
 from judge.files.cells import blank, structure
 from judge.files.fields import field_of, folded
 from judge.files.read import Source
 from judge.jobs.options import RowOptions
 from judge.reader.chat import is_chat
 from judge.running.dataset import Dataset
+from judge.running.suites.rewordings import each_wording
 from judge.store.database import Store
 
 _KEYS = {folded(key): key for key in Case.model_fields if key != "imported"}

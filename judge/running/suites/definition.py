@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, WrapValidator, fiel
 from judge.checks.marks import with_turns
 from judge.common.errors import InputError, suggest
 from judge.common.imports import Function
-from judge.core.case import Case, each_wording
+from judge.core.case import Case
 from judge.core.rubric import RubricLike
 from judge.core.spec import OneOrMany, Share, Spec
 from judge.core.user import ModelChoice
@@ -19,6 +19,7 @@ from judge.judging.function import as_judge
 from judge.judging.spec import JudgeSpec
 from judge.running.suites.candidates import Agent, CandidateLike, with_default_agent
 from judge.running.suites.case_rows import read_cases
+from judge.running.suites.rewordings import each_wording
 
 DEFAULT_TIMEOUT_SECONDS = 300.0
 MAX_REPEATS = 100_000

@@ -9,11 +9,11 @@ from typing import Any
 import yaml
 
 from judge.common.errors import InputError
+from judge.common.messages import user_messages
 from judge.common.text import one_line
 from judge.core.case import Case, as_scripted
-from judge.core.evidence import as_messages, input_text
 from judge.core.run import Run
-from judge.core.turns import user_messages
+from judge.evidence.task import as_messages, input_text
 
 MAX_QUOTED = 120
 MAX_LISTED = 12

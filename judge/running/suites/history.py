@@ -5,9 +5,9 @@ from itertools import takewhile
 from typing import Any, TypeVar
 
 from judge.common.costs import total_cost
-from judge.core.evidence import passages
+from judge.common.messages import said_in, spoken
 from judge.core.run import Message, Run, Usage
-from judge.core.turns import said_in, spoken
+from judge.evidence.evidence import passages
 from judge.reader import read_run
 from judge.reader.chat import read_new
 

@@ -11,7 +11,7 @@ from judge.agents.worker import Worker
 from judge.checks.marks import marks_of
 from judge.common.errors import InputError
 from judge.common.imports import callable_of, name_of
-from judge.core.case import Case, each_wording, is_conversation
+from judge.core.case import Case, is_conversation
 from judge.core.result import Result
 from judge.dispatch.spend import require_price
 from judge.jobs.job import CURRENT, DEFAULT_CONCURRENCY, Graded, Job
@@ -29,6 +29,7 @@ from judge.running.suites.definition import SuiteDefinition
 from judge.running.suites.live import AgentRunner
 from judge.running.suites.names import check_names
 from judge.running.suites.resume import finished_runs, report_to_resume, run_key
+from judge.running.suites.rewordings import each_wording
 from judge.running.suites.simulated import SimulatedUser
 from judge.running.suites.user_models import user_models
 

@@ -3,8 +3,8 @@
 from functools import partial
 
 from judge.common.costs import total_cost
+from judge.common.messages import spoken
 from judge.core.run import Ending, Message, Simulation
-from judge.core.turns import spoken
 from judge.core.user import User
 from judge.dispatch.dispatcher import Dispatcher
 from judge.models.base import Model

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Unpack
 
 from judge.common.errors import InputError, suggest
-from judge.common.handwritten import of_this_format, read_yaml
 from judge.common.imports import load_object
 from judge.common.sync import blocking
 from judge.common.validation import validated
 from judge.core.case import Case
 from judge.jobs.options import SuiteOptions
+from judge.loading.handwritten import of_this_format, read_yaml
 from judge.reports.report import Report
 from judge.running.suites.definition import SuiteDefinition
 from judge.running.suites.scenarios import prepare, run_scenarios

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from judge.core.evidence import as_text
-from judge.core.turns import Said
+from judge.common.messages import Said
+from judge.common.text import as_text
 from judge.core.user import User
 from judge.judging.prompt import fenced, strict_object
 from judge.models.base import Reply, Request

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from judge.calibration.report import CalibrationReport, CascadePoint, Metrics
 from judge.common.text import both_ends, one_line
-from judge.core.calibration import Counts
+from judge.score_map.parts import ConfusionMatrix
 from judge.stats.figure import Figure
 from judge.views.html.drawing import ACCENT, BAD, INK, MUTED, SURFACE, Chart, drawn
 from judge.views.wording.calibration import cascade_points
@@ -159,7 +159,7 @@ def cascade(report: CalibrationReport) -> Chart:
     )
 
 
-def confusion(it: Metrics | Counts) -> Chart:
+def confusion(it: Metrics | ConfusionMatrix) -> Chart:
     verdicts = ["Judge passed", "Judge failed"]
     rows = [("Labelled pass", it.tp, it.fn), ("Labelled fail", it.fp, it.tn)]
     caption = f"The judge and the labels agree on {it.tp + it.tn:,} rows, and differ on {it.fp + it.fn:,}."

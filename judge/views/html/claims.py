@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from judge.core.case import Case
-from judge.core.evidence import Evidence, passages
 from judge.core.run import Run
 from judge.core.verdict import Claim, Verdict
+from judge.evidence.evidence import Evidence, passages
 
 
 class Piece(NamedTuple):

@@ -11,7 +11,6 @@ from markupsafe import Markup
 from judge.calibration.report import CalibrationReport, JudgeComparison
 from judge.common.atomic import atomic
 from judge.common.text import plural
-from judge.core.calibration import Calibration
 from judge.core.result import Result, Status
 from judge.files.write import check_destination
 from judge.pairs.report import Pair, PairwiseReport
@@ -22,6 +21,7 @@ from judge.reports.causes import FORBIDDEN, causes_of, count_causes
 from judge.reports.comparison import KINDS, Change, Comparison
 from judge.reports.history import History
 from judge.reports.report import Report
+from judge.score_map.calibration import Calibration
 from judge.stats.figure import Figure
 from judge.themes.report import Themes
 from judge.tuning.results import JudgedRow, Search, TuningReport, Version

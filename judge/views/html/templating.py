@@ -10,8 +10,8 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from judge.common.text import both_ends, dollars, harmless, one_line, plural
-from judge.core.evidence import Evidence, as_text, passages
+from judge.common.text import as_text, both_ends, dollars, harmless, one_line, plural
+from judge.evidence.evidence import Evidence, passages
 from judge.reader.transcript import transcript
 from judge.views.html import claims, diffs
 from judge.views.wording import breakdown as slice_words

@@ -10,9 +10,9 @@ from rich.table import Table
 from rich.text import Text
 
 from judge.common.text import dollars, one_line, plural
-from judge.core.evidence import Evidence
 from judge.core.result import Result
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 from judge.reports.breakdown import Breakdown
 from judge.reports.report import Report
 from judge.store.calls import SavedCall

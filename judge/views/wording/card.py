@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from judge.common.text import one_line
-from judge.core.evidence import BETWEEN_TURNS
 from judge.core.result import Mark
+from judge.evidence.task import BETWEEN_TURNS
 from judge.reports.scenarios import MarkCount, ScenarioSummary
 
 MARKS = get_args(Mark)

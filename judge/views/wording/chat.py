@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from judge.common.text import dollars, one_line, plural
-from judge.core.evidence import as_text
+from judge.common.messages import Said
+from judge.common.text import as_text, dollars, one_line, plural
 from judge.core.result import Result
 from judge.core.run import Run, Step
-from judge.core.turns import Said
 from judge.reader.transcript import ChatTurn, transcript
 from judge.reports.parting import Parting
 from judge.reports.simulated import SimulatedUsers

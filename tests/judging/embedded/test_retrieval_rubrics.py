@@ -4,8 +4,8 @@ import pytest
 
 from judge import InputError, Judge, Rubric, score_dataset
 from judge.core.case import Case
-from judge.core.evidence import Evidence
 from judge.core.run import Run
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded import embeddings
 from judge.judging.embedded.question import question_of
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from judge import Judge, Rubric
-from judge.core.evidence import Evidence, passages
+from judge.evidence.evidence import Evidence, passages
 from judge.judging.embedded.scorer import Unreadable
 from judge.judging.embedded.scorers import SCORERS, Match
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from judge import Judge
 from judge.common.overlap import substring_hit
-from judge.core.evidence import Evidence
 from judge.core.rubric import Criterion, Rubric
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.scorers import is_measured
 from judge.judging.embedded.t5.method import COMPOSED, MAX_ANSWER_CHARS, UNMEASURED, T5Method
 from judge.judging.embedded.t5.text import claims, closest_reference, find, windows

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from functools import cached_property
 
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.signals import Signals, Source
 from judge.judging.embedded.claims.statements import statements
 from judge.judging.embedded.claims.terms import words

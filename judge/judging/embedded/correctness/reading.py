@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.markup import plain
 from judge.judging.embedded.claims.statements import statements
 from judge.judging.embedded.correctness.choices import chosen_options, spelt_out

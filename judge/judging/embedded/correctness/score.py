@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from judge.core.evidence import Evidence
 from judge.core.verdict import Grade
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.terms import FUNCTION_WORDS
 from judge.judging.embedded.correctness.choices import chosen_options, opening_polarity, option_of, polarities
 from judge.judging.embedded.correctness.guesses import count_guesses

@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass, field
 
-from judge.core.evidence import Evidence
 from judge.core.rubric import Criterion, Rubric
 from judge.core.verdict import Grade, Verdict
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.scorers import is_measured
 from judge.judging.embedded.t5.doubts import DECOY, DENIAL, Doubt, doubts
 from judge.judging.embedded.t5.grades import Chances, grade_doubts, grade_pieces

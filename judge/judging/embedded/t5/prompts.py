@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from judge.common.overlap import substring_hit, words
-from judge.core.evidence import Evidence
 from judge.core.rubric import PLACEHOLDER, Criterion, Rubric
+from judge.evidence.evidence import Evidence
 from judge.judging.embedded.t5.text import Passages, claims, closest_reference, find, windows
 
 # In characters, at about four to a token: a window, a piece and a question come to under 512 tokens.

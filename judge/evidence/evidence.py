@@ -1,17 +1,18 @@
 """The part of a case and a run that a judge may read."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, takewhile
 from typing import Any
 
+from judge.common.digest import digest
+from judge.common.messages import Said, said_in, spoken
 from judge.common.pictures import may_hold_picture, named, picture_name
-from judge.core.case import Case, Task, is_conversation, script_of
-from judge.core.run import UNFINISHED, Message, Run
-from judge.core.turns import Said, said_in, task_of, turns_after
+from judge.common.text import as_text
+from judge.core.case import Case, Task
+from judge.core.run import UNFINISHED, Run
+from judge.evidence.task import as_messages, input_text, task_of, turn_text
 
-BETWEEN_TURNS = " > "
 _LISTS = ("context", "reference", "steps", "log", "chat")
 
 
@@ -26,7 +27,7 @@ class Evidence:
     steps: list[str] | None = None
     log: list[str] | None = None
     case: Case = field(default_factory=Case, compare=False, repr=False)
-    """What it was made of, like `run`, for a judge that hands the row to other judges."""
+    """The `case` and the `run` are kept for a judge that hands the row to other judges."""
     run: Run = field(default_factory=Run, compare=False, repr=False)
     chat: list[str] = field(default_factory=list)
     """The turns between the input and the answer, when the agent spoke more than once."""
@@ -55,7 +56,7 @@ class Evidence:
             log=run.log and [as_text(entry) for entry in run.log],  # type: ignore[arg-type]
             case=case,
             run=run,
-            chat=[f"{turn.role}: {_shown(turn)}" for turn in between],
+            chat=[f"{turn.role}: {turn_text(turn)}" for turn in between],
             drawn=list(map(picture_name, drawn)),
             pictures={picture_name(url): url for url in urls},
         )
@@ -128,42 +129,25 @@ def _around_the_answer(chat: list[Said], output: str) -> tuple[list[Said], list[
     return others if missed else [], drawn
 
 
-def _shown(turn: Said) -> str:
-    return "\n".join(filter(None, [turn.text, *(f"[{picture_name(url)}]" for url in turn.pictures)]))
-
-
-def as_messages(task: Task) -> list[Message]:
-    """Text, fields or a list of content parts are one message of the user's."""
-    if not isinstance(task, list):
-        return [{"role": "user", "content": as_text(task)}]
-    are_parts = task and all("type" in part and not {"role", "content"} & part.keys() for part in task)
-    return [{"role": "user", "content": task}] if are_parts else task
-
-
-def _content(message: Message) -> str:
-    turn = said_in(message)
-    return _shown(turn) if turn.pictures else as_text(message["content"])
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+def turns_after(given: object, run: Run) -> list[Said]:
+    """The user's and the assistant's turns in the run's chat, less those that repeat the `given` input."""
+    if not run.messages:
+        return []
+    old = spoken([{"content": given}] if isinstance(given, str) else given)
+    chat = spoken(run.messages)
+    same = next((at for at, (a, b) in enumerate(zip(old, chat, strict=False)) if a != b), len(old))
+    if same and chat[len(old) - 1 : len(old)] == old[-1:]:  # reading may have changed a turn in between
+        same = len(old)
+    # An agent may return only the end of the chat that it was given.
+    kept = next((len(old) - at for at in range(len(old)) if old[at:] == chat[: len(old) - at]), 0)
+    return chat[max(same, kept) :]
 
 
 def passages(value: str | list[str] | None) -> list[str]:
     return [text for text in ([value] if isinstance(value, str) else value or []) if text.strip()]
 
 
-def input_text(task: Task | None) -> str:
-    """A task as text, with a line for each turn of a chat."""
-    if isinstance(task, list):
-        turns = (turn for turn in as_messages(task) if turn.get("content"))
-        return "\n".join(f"{turn.get('role', 'user')}: {_content(turn)}" for turn in turns)
-    return as_text(task) if task else ""
-
-
-def task_text(case: Case) -> str:
-    """What a case asks, to name it by: its input, or its scripted turns and its simulated user's goal."""
-    if not is_conversation(case):
-        return input_text(case.input)
-    scripted = [_shown(said_in({"content": turn.input})) for turn in script_of(case)]
-    return BETWEEN_TURNS.join([*scripted, *([f"goal: {case.user.goal}"] if case.user else [])])
+def row_key(evidence: Evidence) -> str:
+    """A digest of what a judge reads of a row. The row's file, id and label do not change it."""
+    read = [evidence.input, evidence.output, evidence.reference, evidence.context]
+    return digest([*read, evidence.steps, evidence.log], 12)

@@ -1,125 +1,30 @@
 """A judge's fitted score map and measured error rates, and how they are applied."""
 
 import json
-import math
 import os
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from judge.common.atomic import atomic
-from judge.common.digest import digest
 from judge.common.errors import FatalError, InputError
-from judge.common.handwritten import of_this_format, read_text
 from judge.common.shipped import shipped
 from judge.common.validation import validated
 from judge.core.case import Case
-from judge.core.evidence import Evidence
-from judge.core.signals import (
-    BY_ROW,
-    CHECK,
-    Marks,
-    check_digests,
-    check_signal_name,
-    score_signals,
-    signals_of,
-)
 from judge.core.spec import Share, Spec
 from judge.core.verdict import Verdict
 from judge.core.viewing import HasPage
+from judge.evidence.evidence import Evidence
+from judge.loading.handwritten import of_this_format, read_text
+from judge.score_map.parts import Band, ConfusionMatrix, Isotonic, Logistic
+from judge.score_map.signals import BY_ROW, CHECK, Marks, check_digests, score_signals, signals_of
 from judge.stats.figure import Figure
 
-DIGITS = 6
 RECORDED = "scores"
 """The one part of a calibration that was fitted on another tool's scores."""
-Weight = Annotated[float, Field(ge=-1e9, le=1e9, allow_inf_nan=False)]
-Count = Annotated[int, Field(ge=0)]
-
-
-class Logistic(Spec):
-    """The chance of a pass is the sigmoid of `intercept` plus each signal times its weight."""
-
-    kind: Literal["logistic"] = "logistic"
-    intercept: Weight
-    weights: dict[str, Weight]
-
-    @model_validator(mode="after")
-    def _known_signals(self) -> Self:
-        for name in self.weights:
-            check_signal_name(name)
-        return self
-
-    def __call__(self, signals: Mapping[str, float]) -> float:
-        odds = self.intercept + sum(weight * signals[name] for name, weight in self.weights.items())
-        return round(0.5 + math.tanh(odds / 2) / 2, DIGITS)
-
-
-class Isotonic(Spec):
-    """Straight lines between `points` of (raw score, chance of a pass), and level beyond the ends."""
-
-    kind: Literal["isotonic"] = "isotonic"
-    points: list[tuple[Share, Share]] = Field(min_length=1)
-
-    @model_validator(mode="after")
-    def _rising(self) -> Self:
-        if any(left[0] >= right[0] or left[1] > right[1] for left, right in pairwise(self.points)):
-            raise ValueError("the points must rise from first to last.")
-        return self
-
-    def __call__(self, signals: Mapping[str, float]) -> float:
-        after = bisect_right(self.points, (signals["score"], 1))
-        (x0, y0), (x1, y1) = self.points[max(after - 1, 0)], self.points[min(after, len(self.points) - 1)]
-        return round(y0 if x0 == x1 else y0 + (y1 - y0) * (signals["score"] - x0) / (x1 - x0), DIGITS)
-
-
-class Counts(Spec):
-    """Verdicts against labels, where a pass is the positive class."""
-
-    tp: Count
-    fn: Count
-    tn: Count
-    fp: Count
-
-    @property
-    def rows(self) -> int:
-        return self.tp + self.fn + self.tn + self.fp
-
-
-def certainty(score: float) -> float:
-    return round(max(score, 1 - score), DIGITS)
-
-
-class Band(Spec):
-    """The judge answers only where the `certainty` of its calibrated score is `min_certainty` or more."""
-
-    min_certainty: Share | None
-    """None when the labels supported no band, so that it answers nothing."""
-    answered: Share
-    """The share of rows, out of sample."""
-    max_error: Share | None = None
-    """The bound on wrong verdicts among those, which holds with `confidence`. None if none was asked for."""
-    confidence: Share | None = None
-    tested: Count = 0
-    """How many independent rows, which the fit never saw, lay outside the band. `wrong` is of these."""
-    wrong: Count = 0
-
-    def answers(self, score: float) -> bool:
-        return self.min_certainty is not None and certainty(score) >= self.min_certainty
-
-    def __str__(self) -> str:
-        if self.min_certainty is None:
-            return "It abstains on every row."
-        ends = f"{1 - self.min_certainty:.3g} and {self.min_certainty:.3g}"
-        said = f"It abstains on scores between {ends}, and answers about {self.answered:.0%} of rows"
-        if self.max_error is None or self.confidence is None:
-            return f"{said}."
-        sure = f"{self.confidence * 100:.3g}% confidence"
-        return f"{said}; with {sure}, at most {self.max_error * 100:g}% of those verdicts are wrong."
 
 
 class Calibration(HasPage, Spec):
@@ -142,7 +47,7 @@ class Calibration(HasPage, Spec):
     threshold: Share
     """The suggested `min_score`, on the calibrated score."""
     band: Band | None = None
-    counts: Counts
+    counts: ConfusionMatrix
     """Out of sample, at `threshold`."""
     agreement: dict[str, Figure] = {}
     """Out of sample, at `threshold`."""
@@ -257,12 +162,6 @@ class Calibration(HasPage, Spec):
             f"{self.source or 'other data'}{kappa}. "
             f"{meaning}, and the fitted threshold is {self.threshold:.2f}."
         ) + (f" {self.band}" if self.band else "")
-
-
-def row_key(evidence: Evidence) -> str:
-    """Names a row by what a judge reads of it, whatever its file, id or label."""
-    read = [evidence.input, evidence.output, evidence.reference, evidence.context]
-    return digest([*read, evidence.steps, evidence.log], 12)
 
 
 @cache

@@ -10,7 +10,7 @@ from pytest import approx
 from support import echo_judge
 
 from judge import Calibration, InputError, Judge, Rubric, ScriptedModel, Verdict, score_dataset
-from judge.core.evidence import Evidence
+from judge.evidence.evidence import Evidence
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "calibration-v1.json"
 

@@ -8,9 +8,9 @@ from judge.common.digest import digest
 from judge.common.errors import suggest
 from judge.common.overlap import substring_hit, word_recall
 from judge.core.case import Case
-from judge.core.evidence import Evidence
 from judge.core.result import Mark
 from judge.core.verdict import Verdict
+from judge.evidence.evidence import Evidence
 
 Marks = Mapping[Mark, bool | None]
 Fusable = Literal["criteria", "substring", "recall", "checks"]

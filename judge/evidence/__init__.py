@@ -1,0 +1,1 @@
+"""A Case and a Run as text, for a judge or a person to read."""

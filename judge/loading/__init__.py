@@ -1,0 +1,1 @@
+"""Reads the files that users write by hand, as plain data."""
