@@ -1,7 +1,9 @@
 """Traces as rows: one for each trace, or for each span of a given name."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import chain
@@ -16,11 +18,11 @@ from judge.files.fields import field_of
 from judge.files.formats import Rows
 from judge.files.read import Record, Table
 from judge.reader.pieces import PARSE_ERRORS, UnreadError, decoded, text_of
-from judge.reader.spans import NO_REPLY, Traced, last_question, ranked, read_trace, retrieved
+from judge.reader.spans import BLANK_REPLY, NO_REPLY, Traced, last_question, ranked, read_trace, retrieved
 from judge.reader.tracing import langfuse
 from judge.reader.tracing.conventions import Operation, kind_of
-from judge.reader.tracing.formats import recorded_spans
-from judge.reader.tracing.span import Span, iso_time
+from judge.reader.tracing.formats import hex_id, recorded_spans
+from judge.reader.tracing.span import Span, iso_time, json_of
 from judge.store.scratch import Grouped
 
 MAX_ATTRIBUTES = 200
@@ -30,10 +32,19 @@ SESSIONS = (
     *("conversation_id", "thread_id", "user.id", "enduser.id", "userId", "user_id"),
 )
 """The attributes or columns that name a conversation or else a user, best first."""
-_PARTIAL = (
+_NO_ROOT = (
     "The trace has no root span, so some of it may be missing. If the root is filtered out on purpose, "
     "name the span to grade with --span."
 )
+_NO_PARENT = (
+    "The parent of the span {name!r} is not in the trace, so some of it is missing. If spans are filtered "
+    "out on purpose, name the span to grade with --span."
+)
+_DAMAGED = "A record with spans of this trace could not be read, so some of it is missing."
+_LOST_SPAN = "lost"
+"""The id of a span that stands for those of a record that could not be read."""
+_TRACE_ID = re.compile(r'"trace_?id"\s*:\s*"(?:0x)?([\w+/=-]{1,128})"', re.IGNORECASE | re.ASCII)
+_EXPORT_START = re.compile(r'(?=\{\s*"resourceSpans")')
 # Content is in the row's fields already, and counts differ from span to span.
 _NOT_COLUMNS = (
     *("gen_ai.input.", "gen_ai.output.", "gen_ai.prompt", "gen_ai.completion", "gen_ai.system_instructions"),
@@ -60,6 +71,23 @@ def spans_in(record: dict[str, Any], *, output_mapped: bool = False) -> list[Spa
     return spans
 
 
+def salvaged(line: str) -> list[Span]:
+    """From a line that cannot be read: a span for each trace that it names, which keeps that from passing.
+
+    A writer that crashed and started again may have put a whole export on the same line. That one is read.
+    """
+    spans: list[Span] = []
+    for part in _EXPORT_START.split(line):
+        try:
+            spans += spans_in(json_of(part)) or ()
+        except (*PARSE_ERRORS, InputError):
+            for trace in set(_TRACE_ID.findall(part)):
+                with suppress(ValueError):
+                    trace = hex_id(trace) if "traceId" in part and "spanId" in part else trace
+                spans.append(Span(trace, _LOST_SPAN, None, False, "", 0, 0, {}, {}, None))
+    return spans
+
+
 def packed(spans: Sequence[Span]) -> str:
     """As JSON that ends in a comma, so that the parts of a trace can be joined as text."""
     try:
@@ -75,23 +103,31 @@ def unpacked(text: str) -> list[Span]:
 
 def rows_of(spans: list[Span], wanted: str | None = None) -> list[dict[str, Any]]:
     """One trace's rows. There are none if it used no model, or has no span that is `wanted`."""
+    damage = _DAMAGED if any(span.id == _LOST_SPAN for span in spans) else None
+    if damage:
+        spans = [span for span in spans if span.id != _LOST_SPAN]
     if wanted is None:
         if not any(kind_of(span.attributes) not in (None, "other") for span in spans):
             return []
-        return [_row(spans[0].trace, spans, spans)]
+        return [_row(spans[0].trace, spans, spans, damage or _gap(spans))]
     picked = [span for span in spans if span.name == wanted or fnmatchcase(span.name, wanted)]
     trees = [_under(span, spans) for span in sorted(picked, key=lambda span: span.start)]
     inner = {span.id for tree in trees for span in tree[1:]}
-    return [_row(tree[0].id, tree, spans, tree[0]) for tree in trees if tree[0].id not in inner]
+    return [_row(tree[0].id, tree, spans, damage, tree[0]) for tree in trees if tree[0].id not in inner]
 
 
-def looks_whole(spans: Sequence[Span]) -> bool:
-    """Whether the span that encloses the run is there. A parent ends, and so is sent, after its children."""
-    if any(span.is_root or langfuse.EXPORTED in span.attributes for span in spans):
-        return True
+def _gap(spans: Sequence[Span]) -> str | None:
+    """Why some spans may be missing. A parent ends, and so is sent, after its children."""
     ids = {span.id for span in spans}
-    tops = [span for span in spans if span.parent not in ids]
-    return len(tops) == 1 and kind_of(tops[0].attributes) in ("agent", "chain", None)
+    orphans = [span for span in spans if span.parent not in ids and not span.is_root]
+    has_root = any(span.is_root for span in spans)
+    if (has_root and not orphans) or any(langfuse.EXPORTED in span.attributes for span in spans):
+        return None
+    # A filter may have dropped what is above the span that encloses the run, such as a web server's span.
+    is_top = len(orphans) == 1 and all(span.parent for span in spans)
+    if is_top and kind_of(orphans[0].attributes) in ("agent", "chain", None):
+        return None
+    return _NO_PARENT.format(name=orphans[0].name[:60]) if has_root else _NO_ROOT
 
 
 def _under(top: Span, spans: list[Span]) -> list[Span]:
@@ -105,17 +141,20 @@ def _under(top: Span, spans: list[Span]) -> list[Span]:
     return tree
 
 
-def _row(id: str, spans: list[Span], trace: list[Span], picked: Span | None = None) -> dict[str, Any]:
+def _row(
+    id: str, spans: list[Span], trace: list[Span], gap: str | None, picked: Span | None = None
+) -> dict[str, Any]:
+    """`gap` says why some spans may be missing."""
     try:
         task, run, subject = _read_picked(spans, trace) if picked else read_trace(spans)
     except PARSE_ERRORS as error:
         cause = error if isinstance(error, UnreadError) else f"{error!r:.100}"
         task, run, subject = None, Run(unread=[f"The trace cannot be read: {cause}"]), spans[0]
-    partial = not looks_whole(spans)
-    status, failure, unread = run.status, run.error, [*run.unread, *([_PARTIAL] if partial else ())]
-    if failure == NO_REPLY and task is None:
-        unread.append(NO_REPLY)  # nothing was captured, which is no fault of the agent's
-    if unread and failure and (failure == NO_REPLY or (partial and not any(span.error for span in spans))):
+    status, failure, unread = run.status, run.error, [*run.unread, *([gap] if gap else ())]
+    no_reply = failure in (NO_REPLY, BLANK_REPLY)
+    if failure and no_reply and task is None:
+        unread.append(failure)  # nothing was captured, which is no fault of the agent's
+    if unread and failure and (no_reply or (gap and not any(span.error for span in spans))):
         status, failure = "completed", None
     attributes = _attributes(trace, subject)
     row = {
@@ -144,7 +183,8 @@ def _read_picked(spans: list[Span], trace: list[Span]) -> Traced:
     top, own = spans[0], Operation(spans[0])
     if own.kind == "tool":
         call = own.tool_call()[1]
-        run = Run(output=text_of(call["result"]), error=call["error"])
+        unread = [NO_REPLY] if call["result"] is None and not call["error"] else []
+        run = Run(output=text_of(call["result"]), error=call["error"], unread=unread)
         return Traced(text_of(call["args"]) or None, run, top)
     if own.kind in ("retriever", "reranker"):
         query = own.attributes.get("gen_ai.retrieval.query.text") or own.attributes.get("reranker.query")

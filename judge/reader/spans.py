@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from judge.common.messages import said_in
 from judge.common.text import as_text
 from judge.core.run import Message, Run, Step, Usage
 from judge.evidence.task import task_of
@@ -11,11 +12,15 @@ from judge.reader.chat import MAX_UNREAD, is_chat, read_chat, read_new, read_ste
 from judge.reader.libraries import OUTPUT_TOOL, langgraph, paused
 from judge.reader.messages import is_message
 from judge.reader.pieces import UnreadError, field, listed, text_of
+from judge.reader.text import without_reasoning
 from judge.reader.tracing.conventions import Operation, without_wrapping
 from judge.reader.tracing.formats import otel_spans
 from judge.reader.tracing.span import Span
 
 NO_REPLY = "The spans hold no reply. Turn on the capture of message content in the instrumentation."
+BLANK_REPLY = (
+    "The reply in the spans is blank. If the user got one, check that the instrumentation captures it."
+)
 _TOOL_NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name")
 _QUESTIONS = ("input", "question", "query", "prompt", "message", "user_input", "user_message", "text")
 
@@ -52,6 +57,8 @@ def read_trace(spans: Iterable[Span]) -> Traced:
         asked = last and last[-1].asks_for_a_tool()
         error = "The spans end with a tool call, and no reply." if asked else NO_REPLY
     ending = said if said and not said.completed else chat
+    if said and not error and ending.completed and _is_blank(said):
+        error = BLANK_REPLY
     steps = _steps(every, models)
     for shown in (chat, said) if said and said.messages else (chat,):
         steps = [*_untraced(shown, steps), *steps]
@@ -82,6 +89,13 @@ def read_trace(spans: Iterable[Span]) -> Traced:
         run = run.model_copy(update={"steps": list(map(unfinished, steps))})
         run = paused(run, "an approval or a deferred call")
     return Traced(_input(last[0], chat) if last else None, run, (subject or [*last, *every][0]).span)
+
+
+def _is_blank(reply: Run) -> bool:
+    """An instrumentation that misses a streamed reply records a blank one, which proves nothing."""
+    if without_reasoning(reply.output)[0].strip() or reply.unread:
+        return False
+    return not any(said_in(turn).pictures for turn in reply.messages or () if turn["role"] == "assistant")
 
 
 def _ending(operation: Operation) -> tuple[int, bool, int]:

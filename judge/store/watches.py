@@ -96,6 +96,10 @@ class SavedWatch:
         """Those that wait for the provider. The ones that it has failed on come last."""
         return self._waiting("watch = ? AND failed < ? ORDER BY failed, id LIMIT ?", failed_before, most)
 
+    def waiting_after(self, id: int, most: int) -> list[Waiting]:
+        """Those that are due or not, and have not been checked yet."""
+        return self._waiting("+watch = ? AND +failed IS NULL AND id > ? ORDER BY id LIMIT ?", id, most)
+
     def _waiting(self, where: str, *values: float) -> list[Waiting]:
         sql = f"SELECT id, trace, failed, place, data FROM watch_waiting WHERE {where}"
         return [Waiting(*row) for row in self.store.query(sql, self.id, *values)]

@@ -30,7 +30,7 @@ class Alarms:
     def __init__(self, saved: SavedWatch, state: State, announce: Callable[[Alarm], None]) -> None:
         self._saved, self._state, self._announce = saved, state, announce
         self._kinds: dict[AlarmKind, _Announced] = {}
-        self.raised = self.announced = 0
+        self.announced = 0
         """In this run."""
 
     def add(
@@ -46,7 +46,6 @@ class Alarms:
         )
         self._saved.add_alarm(alarm.model_dump_json())
         counts.alarm_count += 1
-        self.raised += 1
         announced = self._kinds.setdefault(kind, _Announced())
         announced.withheld, announced.latest = announced.withheld + 1, alarm
         self.announce_withheld()

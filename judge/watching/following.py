@@ -41,7 +41,7 @@ class Follower:
         self._is_folder = path.is_dir()
         names = {part: re.escape(getattr(path, part)) for part in ("name", "stem", "suffix")}
         self._rotated = _ANY_ROTATED if self._is_folder else re.compile(_ROTATED.format(**names))
-        self._unreadable: set[Path] = set()
+        self.unreadable: set[Path] = set()
         self.half_written: set[str] = set()
         self.changed_at = 0.0
         """When the file that is being read last changed."""
@@ -54,6 +54,8 @@ class Follower:
         """What has been written since the last call, from the oldest file to the newest."""
         files = sorted(self._files(), key=lambda it: (it[0] == self._path, it[1].st_mtime_ns, it[0]))
         self._release_cursors(files)
+        self.unreadable &= {path for path, _ in files}
+        self.half_written &= {path.name for path, _ in files}
         by_inode = {cursor.inode: cursor for cursor in self._cursors}
         for path, status in files:
             cursor = by_inode.get(status.st_ino)
@@ -67,11 +69,14 @@ class Follower:
                 continue
             try:
                 yield from self._read(path)
-            except (FileNotFoundError, EOFError):
-                pass  # it has just been renamed, or is still being compressed
+                self.unreadable.discard(path)
+            except FileNotFoundError:
+                pass  # it has just been renamed
+            except EOFError:  # it is still being compressed, or was cut short
+                self.half_written.add(path.name)
             except (OSError, zlib.error) as error:
-                if path not in self._unreadable:
-                    self._unreadable.add(path)
+                if path not in self.unreadable:
+                    self.unreadable.add(path)
                     self._say(f"Cannot read {path}, and will keep trying: {error}.")
         self._forget_lost()
 
@@ -129,7 +134,8 @@ class Follower:
                 self.half_written.add(path.name)
             else:
                 self.half_written.discard(path.name)
-            if idle or not file.ends_half_written:
+            # The next run reads a half-written end again, to know that it is there.
+            if not file.ends_half_written:
                 cursor.read_at = status.st_mtime_ns
 
     def _cursor_of(self, path: Path, file: RecordFile, status: os.stat_result) -> Cursor | None:
@@ -156,6 +162,5 @@ class Follower:
             if cursor.line and cursor.size > cursor.offset and not cursor.name.endswith(".gz"):
                 self._lost(cursor.name, cursor.size - cursor.offset)
             cursor.size = 0
-            self.half_written.discard(cursor.name)
         for cursor in lost[:-MAX_LOST_CURSORS]:
             self._cursors.remove(cursor)

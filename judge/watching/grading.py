@@ -104,7 +104,7 @@ class Grader:
                 require_price(model)
             job.account.outer = Account(job.store, cap, flag="--max-cost-per-day")
 
-    async def page(self, items: list[Waiting]) -> list[Graded]:
+    async def page(self, items: list[Waiting], *, checks_only: bool = False) -> list[Graded]:
         """In the order of `items`. Nothing but the judges' calls is saved."""
         if today := self._job.account.outer:
             # By the source alone, so that a new bar or rubric does not start the day's cap anew.
@@ -119,7 +119,8 @@ class Grader:
         seen = self._saved.seen_among([graded.key for graded, _ in page if graded.key])
         for graded, _ in page:
             graded.seen = seen.get(graded.key or "")
-        await self._job.each(page, lambda it: self._one(*it), self._job.concurrency if self._judges else 1)
+        workers = self._job.concurrency if self._judges else 1
+        await self._job.each(page, lambda it: self._one(*it, checks_only), workers)
         return [graded for graded, _ in page]
 
     def _read(self, item: Waiting, records: list[Record] | str) -> tuple[Graded, list[Row]]:
@@ -133,10 +134,11 @@ class Grader:
             item, key=item.trace or (None if rows[0].case.name == UNNAMED else digest(item.data))
         ), rows
 
-    async def _one(self, graded: Graded, rows: list[Row]) -> None:
+    async def _one(self, graded: Graded, rows: list[Row], checks_only: bool) -> None:
         item, started = graded.item, time.time()
         # In an outage, only a row that has waited is put to the judges, to see whether it is over.
         asks = self.outage is None or (item.failed is not None and started >= self.outage.retry_at)
+        asks = asks and not checks_only
         failed: list[tuple[Model, str]] = []
         _FAILED.set(failed)
         unasked = False

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from judge.common.errors import InputError
 from judge.files.formats import MAX_ROW_CHARS
-from judge.files.trace_rows import packed, spans_in
+from judge.files.trace_rows import packed, salvaged, spans_in
 from judge.reader.tracing.conventions import kind_of
 from judge.reader.tracing.span import Span
 from judge.store.watches import SavedWatch, Waiting
@@ -37,10 +37,12 @@ class Inbox:
         """Call `save` after some of these."""
         self.unsaved += 1
         if found.values is None:
+            self.add_spans(salvaged(found.line.decode(errors="replace")))
             return self.skip(found.place, found.problem)
         try:
             spans = spans_in(found.values, output_mapped=self._output_mapped)
         except InputError as error:
+            self.add_spans(salvaged(json.dumps(found.values)))
             return self.skip(found.place, str(error))
         if spans is not None:
             return self.add_spans(spans)

@@ -42,7 +42,12 @@ class Monitor:
     def add(self, result: Result, values: dict[str, Any], at: str, *, sampled: bool) -> None:
         """`at` is the row's time. A row that was not sampled has had only its checks."""
         state, version = self._state, self._version(values)
-        state.is_quiet = False
+        if state.is_quiet:
+            state.is_quiet = False
+        if not state.forbids and (result.case.never or result.case.never_calls):
+            state.forbids = True
+        if any(it.error == "budget" for it in result.verdicts.values()):
+            state.counts.over_cap += 1
         if result.verdicts:
             state.judge_answers = not any(it.error in _NO_JUDGE for it in result.verdicts.values())
         if not result.passed:
@@ -51,13 +56,14 @@ class Monitor:
         if sampled:
             self._count(result, at)
         self.check_forbidden(result, values, at)
-        state.counts.unverified += bool(result.unverified)
-        if version:
-            version.unverified += bool(result.unverified)
+        if result.unverified:
+            state.counts.unverified += 1
+            if version:
+                version.unverified += 1
         # With no judge to hand, only failures would be decided, and the rate would look far too low.
         if sampled and state.judge_answers:
             self._test_pass_rate(result, at)
-            if version:
+            if version and version is not state.no_version:
                 self._add_to_version(version, result)
             self._test_unscored(result, at)
             return
@@ -66,10 +72,11 @@ class Monitor:
             self._test_checks(result, held, at)
         if sampled:
             self._test_unscored(result, at)
-            # The cap falls on both versions alike. A provider may refuse only one version's answers.
             if version and result.verdicts and all(it.error != "budget" for it in result.verdicts.values()):
-                version.rows += 1
+                version.rows += 1  # a provider may refuse only one version's answers
                 version.unscored += 1
+            elif version:
+                version.over_cap += 1
 
     def check_forbidden(self, result: Result, values: dict[str, Any], at: str) -> None:
         if not result.forbidden:
@@ -171,9 +178,11 @@ class Monitor:
             return None
         found, state = value_at(values, column), self._state
         name = "" if found is None else as_text(found).strip()
+        if not name:
+            return state.no_version
         if name in (self._options["old"], self._options["new"]):
             return state.old if name == self._options["old"] else state.new
-        if name and len(state.other_versions) < MAX_OTHER_VERSIONS and name[:60] not in state.other_versions:
+        if len(state.other_versions) < MAX_OTHER_VERSIONS and name[:60] not in state.other_versions:
             state.other_versions.append(name[:60])
         return None
 

@@ -43,6 +43,8 @@ class Found(NamedTuple):
     place: str
     values: dict[str, Any] | None
     problem: str = ""
+    line: bytes = b""
+    """The line that could not be read."""
 
 
 def _mark(content: bytes) -> Mark:
@@ -139,8 +141,10 @@ class RecordFile:
                 self.ends_half_written = True
                 return
             place = self._advance(cursor, line)
-            if values or problem:
-                yield Found(place, None if problem else values, problem)
+            if problem:
+                yield Found(place, None, problem, line)
+            elif values:
+                yield Found(place, values)
 
     def _object(self, line: bytes) -> tuple[dict[str, Any] | None, str]:
         try:

@@ -7,40 +7,50 @@ from judge.stats.figure import Figure
 from judge.stats.rates import wilson
 from judge.stats.sequential import difference
 from judge.watching.report import Decision, VersionRate
-from judge.watching.state import State, Version
+from judge.watching.state import Counts, State, Version
 
 MAX_ROWS_NEEDED = 100_000_000
 _USUAL_RATE = 0.9
+_START_AGAIN = "More rows will not change that: fix the cause, and watch new traffic under another --name."
 
 
-def rollout_fields(state: State, column: str, names: tuple[str, str], margin: float) -> dict[str, Any]:
-    """The fields of a WatchReport that are about the roll-out."""
+def rollout_fields(
+    state: State, column: str, names: tuple[str, str], margin: float, unfinished: str | None
+) -> dict[str, Any]:
+    """The fields of a WatchReport that are about the roll-out. `unfinished` holds a promotion."""
     old, new = state.old, state.new
     figure = Figure(value=None, why="a version has no scored rows")
     if old.units and new.units:
         low, high = difference(_side(old), _side(new), margin)
         figure = Figure(value=new.passes / new.units - old.passes / old.units, low=low, high=high)
-    said, needed = decision(state, margin), None
+    said, needed = decision(state, margin, unfinished), None
     points = _points(figure) if figure.value is not None else ""
+    found = f"{names[1]} against {names[0]}: {points}." if points else _lacking(state, column, names)
     if new.forbidden:
         reason = f"{names[1]} did something forbidden in {plural(new.forbidden, 'row')}."
     elif said == "roll back":
         reason = f"{names[1]} passes less often than {names[0]}: {points}."
     elif said == "promote":
         reason = f"{names[1]} is no more than {margin * 100:.3g} points below {names[0]}: {points}."
-    elif _too_unverified(new, margin):
-        reason = f"A forbidden action cannot be ruled out in {new.unverified:,} of the rows of {names[1]}."
+    elif state.counts.rows and not (old.rows or new.rows or new.over_cap or state.other_versions):
+        reason = f"{found} Check the column's name."
+    elif unverified := _unverified(state):
+        reason = f"{found} A forbidden action cannot be ruled out in {unverified}. {_START_AGAIN}"
     elif new.units and not _has_passed(new):
         reason = f"No row of {names[1]} has passed. If {names[0]} fails too, look at the checks and judges."
+    elif unfinished and decision(state, margin, None) == "promote":
+        reason = f"{found} But {unfinished}. Ask again."
+    elif new.over_cap:
+        reason = (
+            f"{found} But {plural(new.over_cap, 'row')} of {names[1]} came after a spending cap was reached, "
+            "and could hide failures. Lower --sample-rate, or raise the cap and give another --name."
+        )
     elif _decision(old, new, margin, 0) == "promote":
         skipped = plural(state.counts.bad_records, "bad record")
-        reason = f"{names[1]} against {names[0]}: {points}. But {skipped} could hide failures of {names[1]}."
-    elif state.counts.rows and not (old.rows or new.rows or state.other_versions):
-        reason = f"{_lacking(state, column, names)} Check the column's name."
+        reason = f"{found} But {skipped} could hide failures of {names[1]}."
     else:
         needed = _rows_needed(old, new, margin)
         more = f"About {needed:,} more rows are needed" if needed else "More rows are unlikely to decide it"
-        found = f"{names[1]} against {names[0]}: {points}." if points else _lacking(state, column, names)
         if _hidden_failures(old, new) / max(new.units, 1) > margin / 2:
             found += f" {names[1]} has more unscored rows than {names[0]}, and they could hide failures."
         reason = f"{found} {more}, if the rates stay as they are."
@@ -84,27 +94,41 @@ def _hidden_failures(old: Version, new: Version) -> float:
     return excess * new.units / (new.rows - new.unscored)
 
 
-def _too_unverified(new: Version, margin: float) -> bool:
-    return new.unverified > margin * new.rows
+def _unverified(state: State) -> str | None:
+    """Where the new version may have done something forbidden without it being seen."""
+    if state.new.unverified:
+        return f"{plural(state.new.unverified, 'row')} of the new version"
+    if rows := state.no_version.unverified + state.no_version.forbidden:
+        return f"{plural(rows, 'row')} with no version"
+    return unread_input(state.counts, Counts()) if state.forbids else None
+
+
+def unread_input(counts: Counts, before: Counts) -> str | None:
+    """What could not be read since the counts were as `before`."""
+    if bad := counts.bad_records - before.bad_records:
+        return plural(bad, "bad record")
+    lost = counts.unread_bytes - before.unread_bytes
+    return f"{plural(lost, 'byte')} of removed files" if lost else None
 
 
 def _has_passed(version: Version) -> bool:
     return version.passes > 1e-9  # sums of shares drift in the last digit
 
 
-def decision(state: State, margin: float) -> Decision:
-    """A bad record may be the new version's crash. To promote it, each counts as a failure."""
-    return _decision(state.old, state.new, margin, state.counts.bad_records)
+def decision(state: State, margin: float, unfinished: str | None) -> Decision:
+    """To promote the new version, each of its rows over a cap and each bad record counts as a failure."""
+    said = _decision(state.old, state.new, margin, state.counts.bad_records + state.new.over_cap)
+    return "hold" if said == "promote" and (unfinished or _unverified(state)) else said
 
 
-def _decision(old: Version, new: Version, margin: float, bad_records: int) -> Decision:
+def _decision(old: Version, new: Version, margin: float, unseen_rows: int) -> Decision:
     if new.forbidden:
         return "roll back"
     if not (old.units and new.units):
         return "hold"
-    lost = bad_records * new.units / max(new.rows - new.unscored, 1)
-    said = decide(_side(old), _side(new), margin, _hidden_failures(old, new) + lost)
-    return "hold" if said == "promote" and (_too_unverified(new, margin) or not _has_passed(new)) else said
+    unseen = unseen_rows * new.units / max(new.rows - new.unscored, 1)
+    said = decide(_side(old), _side(new), margin, _hidden_failures(old, new) + unseen)
+    return "hold" if said == "promote" and not _has_passed(new) else said
 
 
 def decide(old: tuple[float, float], new: tuple[float, float], margin: float, hidden: float = 0) -> Decision:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
+from judge.checks.marks import reads_reply
 from judge.common.errors import InputError
 from judge.common.text import as_text
 from judge.files.cells import blank, cell, encodable, json_value
@@ -27,7 +28,7 @@ MAX_LAYOUTS = 256
 UNNAMED = "-1"
 """The name of a row with no id, until it is saved and gets its number."""
 _TIMES = ("time", "timestamp", "created_at", "createdAt", "ts", "@timestamp")
-_SHOW_A_RUN = {"output", "messages", "error", "status"}
+_SHOW_A_RUN = {"output", "messages", "error", "status", "steps", "log"}
 _field_of = lru_cache(maxsize=4096)(field_of)
 
 
@@ -44,7 +45,8 @@ class RowReader:
         self._map = {field.strip().lower(): column for field, column in (options.get("map") or {}).items()}
         self._mapped = {folded(part) for it in self._map.values() for part in (it, it.partition(".")[0])}
         self._carried = [name for judge in judges for name in judge.columns]
-        self._needs_output = checks is not None or not judges or any(judge.reads_output for judge in judges)
+        self._judges_read_output = any(judge.reads_output for judge in judges)
+        self._needs_output = checks is not None or not judges or self._judges_read_output
         self.checks = None if checks is None else RowChecks(checks, None, source)
         self._layouts: dict[tuple[str, ...], Layout] = {}
         Survey(source).layout(dict.fromkeys(self._map, ""), require=())  # a misspelt field is refused now
@@ -67,13 +69,21 @@ class RowReader:
     def row(self, record: Record) -> Row:
         """Raises InputError for a record that is no row."""
         values = record.values
-        case, run = self._layout(record).read(record)
+        layout = self._layout(record)
+        case, run = layout.read(record)
         if case.group is None and self._map.get("group") != "":
             session = next((values[key] for key in SESSIONS if not blank(values.get(key))), None)
             case = case if session is None else case.model_copy(update={"group": as_text(session)})
         if self._carried:
             run = run.model_copy(update={"data": {name: value_at(values, name) for name in self._carried}})
-        return Row(record, self.checks.applied(case, record) if self.checks else case, run)
+        case = self.checks.applied(case, record) if self.checks else case
+        lacks_reply = run.completed and not run.output and layout.get("output", record) is None
+        if lacks_reply and (self._judges_read_output or reads_reply(case)):
+            if layout.has("output"):
+                run = run.model_copy(update={"status": "error", "error": "The row has no reply."})
+            else:
+                run = run.model_copy(update={"unread": [*run.unread, f"The row has {_no_output(values)}"]})
+        return Row(record, case, run)
 
     def _layout(self, record: Record) -> Layout:
         used = [it for it in record.values if _field_of(it) or (self._mapped and folded(it) in self._mapped)]
@@ -96,14 +106,16 @@ class RowReader:
         except InputError as error:
             raise InputError(f"{self._source}, {record.place}: {error}") from None
         if not layout.columns.keys() & (_SHOW_A_RUN if self._needs_output else READERS.keys() - {"id"}):
-            raise InputError(
-                f"{self._source}, {record.place}: it has no output. If one of its columns "
-                f"({', '.join(list(values)[:12])}) is the answer, give --map output=COLUMN."
-            )
+            raise InputError(f"{self._source}, {record.place}: it has {_no_output(values)}")
         for note in layout.notes:
             if "left alone" in note:
                 self._note(note)
         return layout
+
+
+def _no_output(values: dict[str, Any]) -> str:
+    columns = ", ".join(list(values)[:12])
+    return f"no output. If one of its columns ({columns}) is the answer, give --map output=COLUMN."
 
 
 def value_at(values: dict[str, Any], wanted: str) -> Any:

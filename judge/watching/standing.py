@@ -12,7 +12,7 @@ from judge.store.results import SavedReport
 from judge.store.watches import SavedWatch
 from judge.watching.bar import Bars
 from judge.watching.report import WatchReport
-from judge.watching.rollout import rollout_fields
+from judge.watching.rollout import rollout_fields, unread_input
 from judge.watching.state import Alarm, State
 
 MAX_ALARMS = 1000
@@ -31,7 +31,7 @@ class Standing:
     ) -> None:
         self._job, self._saved, self._state, self._source = job, saved, state, source
         self._min_pass_rate, self._bars = min_pass_rate, bars
-        self._before = state.counts.model_copy()
+        self._before = state.reported = state.reported or state.counts.model_copy()
         self._shown_at, self._shown = time.monotonic(), ""
         self._notes: list[str] = []
 
@@ -44,8 +44,8 @@ class Standing:
     def introduce(self, judges: list[JudgeInfo]) -> None:
         for judge in judges:
             self._job.say(f"Judge: {judge.name}" + (f", on {judge.model}" if judge.model else ""))
-        if self._before.rows:
-            self._job.say(f"Carrying on after {plural(self._before.rows, 'row')}.")
+        if rows := self._state.counts.rows:
+            self._job.say(f"Carrying on after {plural(rows, 'row')}.")
         for text in self._bars.notes:
             self.note(text)
         if self._min_pass_rate is None and not self._job.options.get("rollout"):
@@ -66,35 +66,29 @@ class Standing:
                 self.note(f"Cannot write the page: {error.strerror}.")
         self._shown_at, self._shown = time.monotonic(), line
 
-    def conclude(self, report: WatchReport, raised: int) -> None:
-        self._state.outcome = self._outcome(raised)
+    def conclude(self, report: WatchReport) -> None:
         self._write_page(report)
+        self._state.outcome, self._state.reported = self._outcome(), self._state.counts.model_copy()
 
     def _write_page(self, report: WatchReport) -> None:
         if path := self._job.options.get("html"):
             views().write_page(path, report)
 
-    def report(self, judges: list[JudgeInfo], raised: int, unsent: dict[str, int]) -> WatchReport:
-        """`raised` counts this run's alarms."""
+    def report(self, judges: list[JudgeInfo], unsent: dict[str, int], unfinished: str | None) -> WatchReport:
+        """`unfinished` says what a later run has to read or grade before there can be a pass."""
         state, counts, options = self._state, self._state.counts, self._job.options
-        decided, waiting, held = (
-            counts.rows - counts.unscored,
-            self._saved.count_waiting(),
-            self._saved.count_held(),
-        )
+        decided = counts.rows - counts.unscored
         units = min(max(state.units, 1), decided)
         rate = wilson(units * counts.passed / max(decided, 1), units)
         if state.untested > max(decided / 2, 100):
             self.note(_FEW_CONVERSATIONS)
-        outcome, reason = self._outcome(raised)
-        if held and outcome == "passed":
-            outcome, reason = (
-                "inconclusive",
-                f"the judge's provider has yet to answer for {plural(held, 'row')}",
-            )
+        outcome, reason = self._outcome()
+        if unfinished and outcome == "passed":
+            outcome, reason = "inconclusive", unfinished
         rollout: dict[str, Any] = {}
         if column := options.get("rollout"):
-            rollout = rollout_fields(state, column, (options["old"], options["new"]), self._bars.margin)
+            names = options["old"], options["new"]
+            rollout = rollout_fields(state, column, names, self._bars.margin, unfinished)
             outcome, reason = _OUTCOMES[rollout["rollout"]], rollout["rollout_reason"]
         report = WatchReport(
             **counts.model_dump(),
@@ -108,8 +102,8 @@ class Standing:
             alarms=list(map(Alarm.model_validate_json, self._saved.alarms(MAX_ALARMS))),
             outcome=outcome,
             outcome_reason=reason,
-            waiting=waiting,
-            waiting_for_judge=held,
+            waiting=self._saved.count_waiting(),
+            waiting_for_judge=self._saved.count_held(),
             unsent=unsent,
             cost_usd=state.cost_usd,
             spent_usd=self._job.account.spent_usd,
@@ -121,10 +115,10 @@ class Standing:
         )
         return report.reading_from(SavedReport(self._job.store, state.failing_report))
 
-    def _outcome(self, raised: int) -> tuple[Gate, str]:
+    def _outcome(self) -> tuple[Gate, str]:
         """Of this run. One that found nothing new ends as the last did, so asking again changes nothing."""
         state, counts, before = self._state, self._state.counts, self._before
-        if raised:
+        if raised := counts.alarm_count - before.alarm_count:
             return "failed", f"{plural(raised, 'new alarm')}"
         if state.since_alarm is not None:
             return "failed", "the pass rate has not been back at the bar since the last alarm"
@@ -135,11 +129,15 @@ class Standing:
         records = bad + rows + counts.not_sampled - before.not_sampled
         if bad > self._job.options["max_unscored"] * records:
             return "inconclusive", f"no alarm, but {bad:,} of {plural(records, 'record')} could not be read"
+        if state.forbids and (unread := unread_input(counts, before)):
+            return "inconclusive", f"a forbidden action cannot be ruled out in {unread}"
         if not rows and counts.not_sampled == before.not_sampled:
             outcome, reason = state.outcome
             return outcome, "no new row has come, so it is as at the last run" if counts.rows else reason
         if unverified := counts.unverified - before.unverified:
             return "inconclusive", f"a forbidden action cannot be ruled out in {plural(unverified, 'row')}"
+        if over_cap := counts.over_cap - before.over_cap:
+            return "inconclusive", f"a spending cap kept the judges from {plural(over_cap, 'row')}"
         if counts.rows == counts.unscored or 0 < rows == unscored:
             return "inconclusive", "no row got a score"
         if unscored and self._min_pass_rate is None:

@@ -41,6 +41,8 @@ class Counts(BaseModel):
     """Rows, sampled or not, in which something happened that must never happen."""
     unverified: int = 0
     """Rows in which that cannot be ruled out."""
+    over_cap: int = 0
+    """Rows that no judge saw because a spending cap was reached."""
     not_sampled: int = 0
     """Rows that got only the checks."""
     bad_records: int = 0
@@ -107,6 +109,8 @@ class Version(BaseModel):
 
     rows: int = 0
     unscored: int = 0
+    over_cap: int = 0
+    """Rows that came while a spending cap kept the judges from them. They are not among `rows`."""
     units: int = 0
     passes: float = 0
     forbidden: int = 0
@@ -125,6 +129,10 @@ class State(BaseModel):
     marks: list[tuple[float, int]] = []
     """Times, with the positions that had been reached by then, to prune by."""
     counts: Counts = Field(default_factory=Counts)
+    reported: Counts | None = None
+    """The counts when a run last gave an outcome. What a killed run found decides the next run's."""
+    forbids: bool = False
+    """Whether the checks forbid an action, which any record that is not read could then hide."""
     units: int = 0
     """The decided rows, with each conversation counted once."""
     untested: int = 0
@@ -141,6 +149,8 @@ class State(BaseModel):
     is_quiet: bool = False
     old: Version = Field(default_factory=Version)
     new: Version = Field(default_factory=Version)
+    no_version: Version = Field(default_factory=Version)
+    """Rows that name no version, such as traces that lost their root. They may be the new version's."""
     other_versions: list[str] = []
     outcome: tuple[Gate, str] = ("inconclusive", "no row has come")
     """Of the last run that had something new."""

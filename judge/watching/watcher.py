@@ -38,6 +38,10 @@ STOP_SECONDS = 10
 RETRY_SECONDS = 2
 OUTAGE_ROWS, OUTAGE_SECONDS = 5, 60
 """A provider that is down is an alarm once this many rows wait for it, or after this long."""
+OVER_CAP = (
+    "A spending cap is reached. Further rows get only their checks, and are not judged later. "
+    "Raise the cap, or lower --sample-rate."
+)
 
 
 class Watcher:
@@ -74,6 +78,7 @@ class Watcher:
         self._follower: Follower | None = None
         self._unread: Generator[Found, None, None] | None = None
         self._alarmed_outage: float | None = None
+        self._checked_backlog = False
         standing.introduce(self._rows.judges)
         self._commit()
 
@@ -117,11 +122,31 @@ class Watcher:
             self._look_around()
             # A promotion waits for the rows that have come, since one of them may be forbidden.
             if not self._once and self._is_decided(caught_up=read_all and len(page) < room):
-                return
+                return await self._check_backlog()
             if not page and (ending or self._once):
-                return
+                return await self._check_backlog()
             # A folder of many files is looked through less often.
             await asyncio.sleep(0 if page else min(max(POLL_SECONDS, 10 * (time.monotonic() - began)), 2))
+        self._checked_backlog = True  # what comes after --limit is left out on purpose
+        return None
+
+    async def _check_backlog(self) -> None:
+        """A trace that still waits, as for its root span, may already show a forbidden call."""
+        after = 0
+        while page := self._saved.waiting_after(after, PAGE_ROWS):
+            self._record([it for it in await self._grader.page(page, checks_only=True) if it.forbidden])
+            after = page[-1].id
+        self._checked_backlog = True
+
+    def _unfinished(self) -> str | None:
+        """What a later run has to read or grade before there can be a pass."""
+        if held := self._saved.count_held():
+            return f"the judge's provider has yet to answer for {plural(held, 'row')}"
+        if self._follower and (unreadable := self._follower.unreadable):
+            return f"{min(unreadable)} cannot be read"
+        if self.state.forbids and self._follower and (names := self._follower.half_written):
+            return f"a forbidden action cannot be ruled out in the half-written end of {min(names)}"
+        return None
 
     def _room(self) -> int:
         limit = self._options.get("limit")
@@ -158,6 +183,7 @@ class Watcher:
     def _record(self, page: list[Graded]) -> None:
         """It never waits, so that nothing can commit a part of it."""
         keys: set[str | None] = set()
+        over_cap = self.state.counts.over_cap
         for graded in page:
             if graded.failed is not None:
                 self._saved.hold(graded.item, graded.failed)
@@ -172,6 +198,8 @@ class Watcher:
             else:
                 self._record_rows(graded)
                 keys.add(graded.key)
+        if self.state.counts.over_cap > over_cap:
+            self._standing.note(OVER_CAP)
         self._rows.describe()
         self._commit()
         self._monitor.committed()
@@ -203,7 +231,7 @@ class Watcher:
 
     def _look_around(self) -> None:
         """What depends on the clock, and not on a row."""
-        before = self._alarms.raised, self._alarms.announced, len(self.state.marks), self.state.is_quiet
+        before = self._clock_state()
         quiet_after = self._options.get("quiet_after", 0 if self._once else QUIET_SECONDS)
         if quiet_after and not self.inbox.full and self._unread is None:
             self._monitor.check_traffic(quiet_after, 0 if self._once else self._started)
@@ -218,20 +246,19 @@ class Watcher:
                 )
         self._alarms.announce_withheld()
         self._rows.prune()
-        if before != (
-            self._alarms.raised,
-            self._alarms.announced,
-            len(self.state.marks),
-            self.state.is_quiet,
-        ):
+        if before != self._clock_state():
             self._commit()
         if self._standing.is_time_to_show():
             self._standing.show(self._report())
 
+    def _clock_state(self) -> tuple[int, ...]:
+        state = self.state
+        return state.counts.alarm_count, self._alarms.announced, len(state.marks), state.is_quiet
+
     def _is_decided(self, *, caught_up: bool) -> bool:
         if not self._options.get("rollout"):
             return False
-        decision = rollout.decision(self.state, self._margin)
+        decision = rollout.decision(self.state, self._margin, self._unfinished())
         return decision == "roll back" or (decision == "promote" and caught_up)
 
     def _announce(self, alarm: Alarm) -> None:
@@ -245,7 +272,7 @@ class Watcher:
         self._job.store.commit()
 
     def _report(self) -> WatchReport:
-        return self._standing.report(self._rows.judges, self._alarms.raised, self.outbox.unsent)
+        return self._standing.report(self._rows.judges, self.outbox.unsent, self._unfinished())
 
     def status(self) -> dict[str, Any]:
         return self._report().model_dump(mode="json")
@@ -260,7 +287,10 @@ class Watcher:
         self._commit()
 
     def last_report(self) -> WatchReport:
-        report = self._report()
-        self._standing.conclude(report, self._alarms.raised)
+        unfinished = self._unfinished()
+        if self.state.forbids and self.inbox.size and not self._checked_backlog:
+            unfinished = f"it was stopped before it checked {plural(self.inbox.size, 'waiting record')}"
+        report = self._standing.report(self._rows.judges, self.outbox.unsent, unfinished)
+        self._standing.conclude(report)
         self._commit()
         return report

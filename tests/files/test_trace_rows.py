@@ -129,6 +129,28 @@ def test_what_is_missing_from_a_trace_is_never_a_pass():
     assert of_spans(hidden)[0].status == "unscored"
 
 
+def test_a_trace_that_lacks_a_span_between_others_does_not_pass():
+    tool, model, root = agent_trace(0)
+    inner = span(0, 8, 7, "GET", {})
+    assert "parent of the span 'GET'" in of_spans(tool, model, inner, root)[0].failures[-1]
+    assert of_spans(tool, model, root | {"parentSpanId": "ab"})[0].passed
+
+
+@pytest.mark.parametrize("blank", ["", " \n", "<think>Hm.</think>"])
+def test_a_blank_reply_passes_no_prohibition(blank):
+    checks = {"not_contains": "secret"}
+    result = of_spans(*agent_trace(0, blank), checks=checks)[0]
+    assert result.status == "incomplete" and "blank" in result.run.error
+    returned = open_inference(1, None, "CHAIN", output__value=json.dumps({"answer": blank}))
+    assert of_spans(returned, checks=checks)[0].status == "unscored"
+    assert of_spans(*agent_trace(0, blank, "wipe"))[0].forbidden
+
+
+def test_a_picked_tool_with_no_recorded_result_is_unscored():
+    tool = open_inference(1, None, "TOOL")
+    assert of_spans(tool, span="tool", checks={"not_contains": "secret"})[0].status == "unscored"
+
+
 def test_errors_and_cut_off_replies_are_incomplete():
     *children, root = agent_trace(0)
     crashed = of_spans(*children, root | {"status": {"code": 2, "message": "out of memory"}})[0]

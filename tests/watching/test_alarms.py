@@ -34,8 +34,8 @@ def kinds(report):
     return [alarm.kind for alarm in report.alarms]
 
 
-def command(*flags):
-    Path("checks.yaml").write_text("contains: $15\nnever_calls: [wipe]")
+def command(*flags, checks="contains: $15\nnever_calls: [wipe]"):
+    Path("checks.yaml").write_text(checks)
     done = cli("watch", FILE, "--once", "--checks", "checks.yaml", *flags)
     return done.exit_code, json.loads(done.stdout) if "--json" in flags else done.stdout, done.stderr
 
@@ -352,9 +352,9 @@ def test_many_half_written_records_are_neither_a_promotion_nor_a_pass(torn, code
     append(FILE, *stream(150, 1, version=1), *stream(150, 1, version=2))
     with Path(FILE).open("a") as file:
         file.write('{"version": 2, "outp\n' * torn)
-    found, report, _ = command(*ROLLOUT, "--margin", 0.2)
+    found, report, _ = command(*ROLLOUT, "--margin", 0.2, checks="contains: $15")
     assert found == code and ("60 bad records could hide" in report["rollout_reason"]) == bool(code)
-    assert [command("--min-pass-rate", 0.9)[0] for _ in range(2)] == [code, code]
+    assert [command("--min-pass-rate", 0.9, checks="contains: $15")[0] for _ in range(2)] == [code, code]
 
 
 def test_a_version_that_never_passes_is_not_promoted_over_another():

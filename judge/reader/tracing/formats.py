@@ -57,7 +57,7 @@ def _of_resource(group: Mapping[str, Any]) -> Iterator[Span]:
 def _from_otlp(span: Mapping[str, Any], resource: dict[str, Any]) -> Span:
     attributes, status = _pairs(span.get("attributes")), span.get("status") or {}
     events = (_pairs(event.get("attributes")) for event in span.get("events") or ())
-    parent = _hex(span.get("parentSpanId") or "")
+    parent = hex_id(span.get("parentSpanId") or "")
     if not parent.strip("0"):
         parent = ""
     remote = span.get("kind") in _CALLED_FROM_OUTSIDE or bool(int(span.get("flags", 0)) & _REMOTE_PARENT)
@@ -65,8 +65,8 @@ def _from_otlp(span: Mapping[str, Any], resource: dict[str, Any]) -> Span:
     if not (0 <= start < _LAST_TIME and 0 <= end < _LAST_TIME):
         raise ValueError("a span's time is out of range")
     return Span(
-        _hex(span.get("traceId") or ""),
-        _hex(span["spanId"]),
+        hex_id(span.get("traceId") or ""),
+        hex_id(span["spanId"]),
         parent or None,
         remote or not parent,
         str(span.get("name", "")),
@@ -78,7 +78,7 @@ def _from_otlp(span: Mapping[str, Any], resource: dict[str, Any]) -> Span:
     )
 
 
-def _hex(id: str) -> str:
+def hex_id(id: str) -> str:
     """OTLP's JSON has ids in hex, and protobuf's own JSON has them in base64."""
     return b64decode(id).hex() if id.endswith("=") else id.lower()
 

@@ -35,6 +35,7 @@ def not_counted(report: WatchReport) -> list[str]:
     ungraded = report.waiting - report.waiting_for_judge
     counts = {
         "Unscored rows": report.unscored,
+        "Rows that got only the checks, because a spending cap was reached": report.over_cap,
         "Rows that were not sampled, and got only the checks": report.not_sampled,
         "Rows that wait for the judge's provider, and are graded when it answers": report.waiting_for_judge,
         "Still to be graded (a trace with no root span waits until --max-wait is over)": ungraded,
