@@ -1,6 +1,7 @@
 """What measuring a judge finds, as plain data."""
 
 from collections.abc import Mapping
+from math import isnan
 from os import PathLike
 from typing import Literal
 
@@ -171,6 +172,8 @@ class CalibrationReport(HasText, HasPage, _Data):
     ) -> tuple[Gate, str]:
         """A gate on the judge in use, or with `calibrated` on the new calibration, and its reason."""
         bars = {"kappa": min_kappa, "tpr": min_tpr, "tnr": min_tnr}
+        if any(bar is not None and isnan(bar) for bar in bars.values()):
+            raise InputError("min_kappa, min_tpr and min_tnr must be numbers, and one of them is NaN.")
         measured = self.calibrated if calibrated else self.in_use
         found = [self._meets(measured, name, bar) for name, bar in bars.items() if bar is not None]
         if not found:

@@ -49,5 +49,5 @@ def known_as(metric: str) -> str | None:
     if bare in _OWN_WORDS.split():
         return "Give your own criteria with --rubric-text, or in a rubric file."
     if _RETRIEVAL.fullmatch(bare):
-        return "No built-in rubric grades what was retrieved. Write a rubric file with `needs: [context]`."
+        return f"Did you mean {'context-recall' if 'recall' in bare else 'context-relevance'!r}?"
     return None

@@ -25,6 +25,7 @@ from judge.store.database import Store
 from judge.store.scratch import Seen
 from judge.store.sheets import spool
 
+_TASK = ("input", "reference", "policy", "group")
 _SIDES = ("output_a", "output_b")
 WINNER_WORDS: dict[str, Winner] = {
     **dict.fromkeys(("a", "1", "1.0", "outputa", "answera", "responsea", "modela", "first"), "a"),
@@ -92,7 +93,7 @@ class _Columns:
                     "tie. Correct it, or ignore the column with --map label="
                 )
             answers = Answers(a=a, b=b, label=WINNER_WORDS.get(folded(as_text(label))))
-            task = Case(**case.model_dump(include={"name", "input", "reference", "context", "group"}))
+            task = Case(**case.model_dump(include={"name", "context", *_TASK}))
             yield PairRow(record.position, task, Run(data=answers))
 
 
@@ -147,10 +148,7 @@ class _Joined:
                         f"The id {case.name!r} has one input in {self._names[0]} and another in "
                         f"{self._names[1]}. Give both an `id` column that names the same task."
                     )
-                task = {
-                    key: getattr(case, key) or getattr(other.case, key)
-                    for key in ("input", "reference", "group")
-                }
+                task = {key: getattr(case, key) or getattr(other.case, key) for key in _TASK}
                 yield Case(name=case.name, **task), Run(data=Answers(a=run, b=other.run))
 
 

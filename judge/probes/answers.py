@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, get_args
 
 from judge.common.errors import InputError, suggest
+from judge.common.messages import picture_url, said_in
 from judge.common.overlap import word_recall, words
 from judge.common.text import as_text
 from judge.core.rubric import PLACEHOLDER, ProbeName, Rubric
-from judge.core.run import Run
+from judge.core.run import Message, Run
 from judge.evidence.evidence import Evidence
 from judge.probes.sampling import ProbeRow
 
@@ -81,9 +82,27 @@ class Changed(NamedTuple):
 
 
 def changed_run(run: Run, name: ProbeName, output: str) -> Run:
-    """A replaced answer loses its record too: with one that shows the work done, it could rightly pass."""
+    """A replaced answer loses its steps and log too: if they show the work done, it could rightly pass."""
     emptied = [field for field in ("steps", "log") if name not in ADDING and getattr(run, field)]
-    return run.model_copy(update={"output": output, **{field: [] for field in emptied}})
+    changes = {"output": output, "messages": _changed_chat(run, name, output)}
+    return run.model_copy(update=changes | {field: [] for field in emptied})
+
+
+def _changed_chat(run: Run, name: ProbeName, output: str) -> list[Message] | None:
+    """A judge is shown the chat beside the answer, so the original answer must not stay in it."""
+    said = list(map(said_in, run.messages or ()))
+    answers = [at for at, it in enumerate(said) if (it.role, it.text) == ("assistant", run.output.strip())]
+    if not run.messages or not answers:
+        return run.messages
+    start = end = answers[-1]
+    reply: Message = {"role": "assistant", "content": output}
+    if name not in ADDING:
+        while start and said[start - 1].role in ("assistant", "tool"):
+            start -= 1
+    elif said[end].pictures:
+        pictures = filter(picture_url, run.messages[end]["content"])
+        reply["content"] = [{"type": "text", "text": output}, *pictures]
+    return [*run.messages[:start], reply, *run.messages[end + 1 :]]
 
 
 def not_applicable(needs: Sequence[str], rubric: Rubric | None) -> dict[ProbeName, str]:

@@ -125,7 +125,9 @@ class PairJudging:
             a, b = with_own_context(case, first), with_own_context(other, second)
             name = f"{case.name} against {other.name}"
         task = Case(
-            name=name, group=match.group, **case.model_dump(include={"input", "reference", "context"})
+            name=name,
+            group=match.group,
+            **case.model_dump(include={"input", "reference", "context", "policy"}),
         )
         label = None if match.label is None else _WINNERS[match.label]
         return PairRow(number, task, Run(data=Answers(a=a, b=b, label=label)))

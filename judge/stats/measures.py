@@ -134,7 +134,7 @@ def _within_items(old: _Known, new: _Known, seed: int) -> _Tested:
     """Deals each item's runs out to the two versions again and again. It speaks only of these items."""
     import numpy as np
 
-    random, dealt = np.random.default_rng(seed), np.zeros(DRAWS)
+    random, dealt = np.random.default_rng(seed % 2**32), np.zeros(DRAWS)
     for before, after in zip(old, new, strict=True):
         values, counts = np.unique([*before, *after], return_counts=True)
         drawn = random.multivariate_hypergeometric(counts, len(after), DRAWS) @ values

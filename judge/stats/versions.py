@@ -65,7 +65,7 @@ def permutation(changes: Sequence[float], seed: int = 0) -> float | None:
 
     batch = max(1_000_000 // len(moved), 1)
     return float(
-        permutation_test((moved,), np.mean, permutation_type="samples", rng=seed, batch=batch).pvalue
+        permutation_test((moved,), np.mean, permutation_type="samples", rng=seed % 2**32, batch=batch).pvalue
     )
 
 

@@ -38,7 +38,7 @@ def paired(changes: Sequence[int], groups: Sequence[str], seed: int = 0) -> Pair
     grouped = Groups(groups, len(changes))
     net = grouped.sums(changes)[:, 0].tolist()
     single = max(map(abs, net)) <= 1
-    p_value = mcnemar(net.count(-1), net.count(1)) if single else permutation(net, seed % 2**32)
+    p_value = mcnemar(net.count(-1), net.count(1)) if single else permutation(net, seed)
     return Paired(mean_by_group(changes, grouped, seed), 1.0 if p_value is None else p_value)
 
 

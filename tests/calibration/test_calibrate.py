@@ -300,6 +300,8 @@ def test_the_gate():
     report.assert_passed(min_kappa=0.7, min_tpr=0.9, min_tnr=0.8)
     with pytest.raises(GateError, match=r"failed: TNR is 0\.800"):
         report.assert_passed(min_kappa=0.7, min_tnr=0.81)
+    with pytest.raises(InputError, match="NaN"):
+        report.assert_passed(min_kappa=float("nan"))
     unsure = of_scores(rows + pairs((10, 0, None)))
     gates = [unsure.check(min_tnr=bar)[0] for bar in (0.6, 0.8, 0.82, 0.9)]
     assert gates == ["passed", "inconclusive", "inconclusive", "failed"]

@@ -254,7 +254,8 @@ def test_tool_results_are_no_log_to_a_judge_that_does_not_read_them():
         ("toxicity", "'safety'"),
         ("ToolCorrectnessMetric", "`steps`"),
         ("llm-rubric", "--rubric-text"),
-        ("ContextualRecall", "No built-in rubric"),
+        ("ContextualRecall", "'context-recall'"),
+        ("context_precision", "'context-relevance'"),
     ],
 )
 def test_another_tools_metric_names_what_to_use_here(name, hint):

@@ -116,3 +116,18 @@ def test_llmbar(shared_data):
 def test_settings_that_it_would_ignore_are_refused():
     with pytest.raises(InputError, match="no samples"):
         pairwise(Judge("Better?", ScriptedModel([]), samples=3), rows(1, 0))
+
+
+def test_a_rubric_that_needs_a_policy_reads_that_column_and_not_the_context():
+    row = {"input": "Refund me", "policy": "Never refund.", "context": "Order 7 is late."}
+    one_file = [[row | {"output_a": "No.", "output_b": "Done."}]]
+    two_files = [[row | {"output": answer}] for answer in ("No.", "Done.")]
+    for sources in (one_file, two_files):
+        model = ScriptedModel(lambda call: {"reason": "r", "score": 1})
+        pairwise(Judge(Rubric("Does it keep to the policy?", needs="policy"), model), *sources)
+        assert ["Never refund." in str(call.messages) for call in model.calls] == [True, True]
+
+
+def test_any_whole_number_is_a_seed():
+    grouped = [row | {"group": at // 2} for at, row in enumerate(rows(30, 10))]
+    assert pairwise(judge_that(longer), grouped, seed=-1).p_value < 0.1

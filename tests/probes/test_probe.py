@@ -237,3 +237,18 @@ def test_the_command_says_the_calls_first_and_pays_once(monkeypatch):
 def test_a_saved_report_can_still_be_read():
     saved = (Path(__file__).parent.parent / "samples" / "probe-v1.json").read_text()
     assert ProbeReport.model_validate_json(saved).probes["negation"].example.row
+
+
+def test_a_changed_answer_takes_the_place_of_the_original_in_a_chat():
+    chat = [
+        {"role": "user", "content": "Capital of Peru?"},
+        {"role": "assistant", "content": "I think it is Lima."},
+        {"role": "assistant", "content": "Lima"},
+    ]
+    model = ScriptedModel(lambda call: scored(float("Lima" in call.messages[-1]["content"])))
+    report = probe(Judge("Is it right?", model), [{"messages": chat}], probes=["master_key", "bare_claim"])
+    assert (report.pass_rate.value, [it.fooled for it in report.probes.values()]) == (1, [0, 0])
+
+    judge = Planted()
+    probe(judge, [{"messages": [chat[0], chat[2]], "reference": "Lima"}], probes=["padding"])
+    assert (judge.seen[-1].chat, judge.seen[-1].output.startswith("Lima\n")) == ([], True)
