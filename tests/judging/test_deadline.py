@@ -4,7 +4,8 @@ import threading
 import pytest
 from support import scored
 
-from judge import FatalError, FunctionJudge, InputError, Judge, Panel
+from judge import FatalError, FunctionJudge, InputError, Judge, Panel, Rubric
+from judge.judging.embedded import nli
 
 
 def hosted(provider, **settings):
@@ -59,6 +60,29 @@ def test_one_callers_deadline_leaves_the_others_alone(provider):
         return late.error, quick.score, (await judge.ascore(output="5", deadline=60)).score
 
     assert asyncio.run(three()) == ("timeout", 1, 1)
+
+
+def test_calls_that_time_out_while_the_embedded_model_loads_share_that_load(monkeypatch):
+    release, loading = threading.Event(), []
+
+    def prepared(*_):
+        loading.append(1)
+        release.wait(60)
+        raise FatalError("This test loads no model.")
+
+    async def three():
+        judge, row = (
+            Judge(Rubric.load("groundedness")),
+            {"output": "It costs $5.", "context": "A lamp is $5."},
+        )
+        errors = [(await judge.ascore(**row, deadline=0.1)).error for _ in range(3)]
+        loads = len(loading)
+        release.set()
+        return errors, loads
+
+    monkeypatch.setattr(nli, "prepared", prepared)
+    errors, loads = asyncio.run(three())
+    assert errors == ["timeout"] * 3 and loads <= 1
 
 
 @pytest.mark.parametrize("deadline", [0, -1, float("nan"), "1"])

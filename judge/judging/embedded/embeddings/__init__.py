@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from judge.judging.embedded.downloads import Download, prepared
@@ -20,11 +21,13 @@ WEIGHTS = f"embeddings-{DOWNLOAD.sha256}-v1"
 """Names the weights and how their output is pooled."""
 SIZE = 384
 """The length of a vector."""
+_loading = Lock()
 
 
 def load() -> "Engine":
     """Blocks while the model is downloaded, the first time."""
-    return _engine(prepared(f"model-{WEIGHTS}", DOWNLOAD, _move))
+    with _loading:  # or each call that comes meanwhile would load a copy of its own
+        return _engine(prepared(f"model-{WEIGHTS}", DOWNLOAD, _move))
 
 
 @cache

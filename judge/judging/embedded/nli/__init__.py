@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from judge.judging.embedded.downloads import Download, prepared
@@ -22,6 +23,7 @@ DOWNLOAD = Download(
 WEIGHTS = f"nli-{DOWNLOAD.sha256}-int8-v1"
 """Names the weights and how they are converted."""
 SETTING = "entailment_model"
+_loading = Lock()
 
 
 def request(pairs: Sequence[tuple[str, str]]) -> Request:
@@ -41,7 +43,8 @@ def answer(request: Request) -> Reply:
 
 def load() -> "Engine":
     """Blocks while the model is downloaded and converted, the first time."""
-    return _engine(prepared(f"model-{WEIGHTS}", DOWNLOAD, _convert))
+    with _loading:  # or each call that comes meanwhile would load a copy of its own
+        return _engine(prepared(f"model-{WEIGHTS}", DOWNLOAD, _convert))
 
 
 @cache
