@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from judge.review.labelling import Labelling, standing
+from judge.review.labelling import Labelling, current_entry
 from judge.stats.rates import clustered_rate
 from judge.store.labels import SETTLED, Entry, random_sample
 from judge.views.wording.review import SampleFigures
@@ -33,5 +33,5 @@ def rows_by_rater(labelling: Labelling, entries: Sequence[Entry]) -> dict[str, C
         each[entry.rater, entry.key].append(entry)
     counts = defaultdict[str, Counter[bool | None]](Counter)
     for (rater, key), own in each.items():
-        counts[rater][standing(own).passed] += labelling.copies[key]
+        counts[rater][current_entry(own).passed] += labelling.copies[key]
     return counts

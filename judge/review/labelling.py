@@ -9,11 +9,12 @@ from judge.review.source import Rows
 from judge.review.verdicts import Verdicts
 from judge.store import labels
 from judge.store.database import Store
-from judge.store.labels import NO_NOTE, SETTLED, Entry, Queue
+from judge.store.labels import NO_NOTE, SETTLED, Entry, NewLabel, Queue
 from judge.store.shown import shown_keys
 
 View = Queue | Literal["skipped"]
 WORDS = {True: "pass", False: "fail", None: "skip"}
+_CHANGED = "This row's labels changed after this page showed it, so nothing was saved."
 
 
 class Turn(NamedTuple):
@@ -96,41 +97,35 @@ class Labelling:
 
     def label(self, key: str, queue: Queue, passed: bool | None, note: str, seen: int | None = None) -> None:
         """A page that says what it has `seen` showed the earlier note, so there an empty note removes it."""
-        with self.store.transaction():
-            earlier = self._unchanged(key, seen)
-            removes = seen is not None and any(entry.note for entry in earlier)
-            self._add(key, queue, passed, note.strip() or NO_NOTE * removes)
+        removes_note = any(entry.note for entry in self._unchanged(key, seen))
+        self._add(key, [NewLabel(queue, self.seed, passed)], note.strip() or NO_NOTE * removes_note, seen)
 
     def change(self, key: str, passed: bool | None, note: str, seen: int) -> None:
         """Corrects the label, or with None only the note.
 
         Once the judge has disputed a label, a change is a second look, which leaves the random sample alone.
         """
-        with self.store.transaction():
-            if not (earlier := self._unchanged(key, seen)):
-                raise InputError("You have no label on that row. Reload the page.")
-            note, latest = note.strip() or NO_NOTE, standing(earlier)
-            if passed is None or passed == latest.passed:
-                self._add(key, latest.queue, latest.passed, note, latest.seed)
-            elif key in shown_keys(self.store) or any(it.queue == "disagreements" for it in earlier):
-                self._add(key, "disagreements", passed, note)
-            else:
-                for entry in earlier:
-                    self._add(key, entry.queue, passed, note, entry.seed)
+        if not (earlier := self._unchanged(key, seen)):
+            raise InputError("You have no label on that row. Reload the page.")
+        # A correction keeps the seed of its label, which says what random order the row came from.
+        latest = current_entry(earlier)
+        if passed is None or passed == latest.passed:
+            new = [NewLabel(latest.queue, latest.seed, latest.passed)]
+        elif key in shown_keys(self.store) or any(it.queue == "disagreements" for it in earlier):
+            new = [NewLabel("disagreements", self.seed, passed)]
+        else:
+            new = [NewLabel(it.queue, it.seed, passed) for it in earlier]
+        self._add(key, new, note.strip() or NO_NOTE, seen)
 
     def settle(self, key: str, passed: bool, note: str, seen: int) -> None:
         """Here `seen` is the last entry of any rater."""
-        with self.store.transaction():
-            self._require_row(key)
-            if max((it.id for it in self.entries() if it.key == key), default=0) != seen:
-                raise Stale("This row's labels changed after this page showed it, so nothing was saved.")
-            self._add(key, SETTLED, passed, note.strip() or NO_NOTE)
+        self._add(key, [NewLabel(SETTLED, self.seed, passed)], note.strip() or NO_NOTE, seen)
 
     def undo(self, id: int) -> Entry:
-        with self.store.transaction():
-            entry = self.entry(id)
-            self._unchanged(entry.key, id)
-            labels.remove_entry(self.store, id)
+        entry = self.entry(id)
+        self._unchanged(entry.key, id)
+        if not labels.remove_entry(self.store, entry):
+            raise Stale(_CHANGED)
         return entry
 
     def entry(self, id: int) -> Entry:
@@ -139,11 +134,10 @@ class Labelling:
                 return entry
         raise InputError("That label is gone, or is not yours. Reload the page.")
 
-    def _add(self, key: str, queue: str, passed: bool | None, note: str, seed: int | None = None) -> None:
-        """A correction keeps the `seed` of its label, which says what draw the row came from."""
-        labels.add_entry(
-            self.store, key, self.rater, queue, self.seed if seed is None else seed, passed, note
-        )
+    def _add(self, key: str, new: Sequence[NewLabel], note: str, seen: int | None) -> None:
+        self._require_row(key)
+        if not labels.add_entries(self.store, key, self.rater, new, note, seen):
+            raise Stale(_CHANGED)
 
     def _require_row(self, key: str) -> None:
         if key not in self.rows.places:
@@ -161,6 +155,6 @@ class Labelling:
         return earlier
 
 
-def standing(entries: Sequence[Entry]) -> Entry:
+def current_entry(entries: Sequence[Entry]) -> Entry:
     """Of one rater's entries on a row: the last label, or a skip if there is none."""
     return next((entry for entry in reversed(entries) if entry.passed is not None), entries[-1])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from judge.evidence.evidence import Evidence
-from judge.review.labelling import WORDS, Labelling, standing
+from judge.review.labelling import WORDS, Labelling, current_entry
 from judge.store.labels import Entry, majority, votes
 
 
@@ -42,7 +42,7 @@ def own_labels(labelling: Labelling, search: str, only: str) -> Iterator[OwnLabe
         by_key[entry.key].append(entry)
     words = search.casefold().split()
     for key, entries in sorted(by_key.items(), key=lambda it: -it[1][-1].id):
-        entry, place = standing(entries), labelling.rows.places[key]
+        entry, place = current_entry(entries), labelling.rows.places[key]
         if only not in ("", WORDS[entry.passed], "noted" * bool(entry.note)):
             continue
         text = f"{entry.note} {_text(labelling, place)}".casefold() if words else ""

@@ -55,15 +55,41 @@ class Sample(NamedTuple):
         )
 
 
-def add_entry(
-    store: Store, key: str, rater: str, queue: str, seed: int, passed: bool | None, note: str
-) -> None:
-    values = key, rater, queue, str(seed), passed, note, time.time()
-    store.query("INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
+class NewLabel(NamedTuple):
+    queue: Queue | Literal["settled"]
+    seed: int
+    passed: bool | None
 
 
-def remove_entry(store: Store, id: int) -> None:
-    store.query("DELETE FROM labels WHERE id = ?", id)
+def add_entries(
+    store: Store, key: str, rater: str, labels: Sequence[NewLabel], note: str, seen: int | None = None
+) -> bool:
+    """Saves all of the labels, or none and returns False if the row's last entry is no longer `seen`.
+
+    That is the rater's own last entry, or anyone's when the row is being settled. 0 stands for no entry.
+    """
+    with store.transaction():
+        whose = None if labels[0].queue == SETTLED else rater
+        if seen is not None and _last_entry(store, key, whose) != seen:
+            return False
+        for queue, seed, passed in labels:
+            values = key, rater, queue, str(seed), passed, note, time.time()
+            store.query("INSERT INTO labels VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
+    return True
+
+
+def remove_entry(store: Store, entry: Entry) -> bool:
+    """Removes nothing, and returns False, unless it is still the rater's last entry on its row."""
+    with store.transaction():
+        if _last_entry(store, entry.key, entry.rater) != entry.id:
+            return False
+        store.query("DELETE FROM labels WHERE id = ?", entry.id)
+    return True
+
+
+def _last_entry(store: Store, key: str, rater: str | None) -> int:
+    sql = "SELECT max(id) FROM labels WHERE key = ?1 AND (?2 IS NULL OR rater = ?2 AND queue != ?3)"
+    return store.first(sql, key, rater, SETTLED)[0] or 0
 
 
 def saved_entries(store: Store) -> list[Entry]:

@@ -45,7 +45,7 @@ def test_all_sql_is_in_the_store():
     sql = re.compile(
         r"\b(SELECT .+ FROM|INSERT (OR \w+ )?INTO|UPDATE \w+ SET|DELETE FROM|CREATE TABLE|PRAGMA)\b"
     )
-    reaches_sqlite = re.compile(r"\bsqlite3\b|\bstore\.(query|write)\(")
+    reaches_sqlite = re.compile(r"\bsqlite3\b|\bstore\.(query|first|pages|write|write_now|transaction)\(")
     having = {
         path.relative_to(ROOT / "judge").parts[0]
         for path in (ROOT / "judge").rglob("*.py")

@@ -9,7 +9,7 @@ from support.planted import CLINIC, planted_report, planted_rows
 
 from judge import InputError, Judge, Rubric, Run, ScriptedModel, Suite, find_themes, score_dataset
 from judge.evidence.evidence import Evidence, row_key
-from judge.store.labels import add_entry
+from judge.store.labels import NewLabel, add_entries
 
 STORE = ".judge/judge.db"
 
@@ -89,15 +89,8 @@ def test_reviewers_notes_and_labels_count():
     report = planted_report(rows, store=STORE)
     notes = ["Rude tone", "The tone is rude", "Far too long", "Too long", ""]
     for result, note in zip(report, notes, strict=True):
-        add_entry(
-            report.saved.store,
-            row_key(Evidence.of(result.case, result.run)),
-            "me",
-            "random",
-            0,
-            not note,
-            note,
-        )
+        key, label = row_key(Evidence.of(result.case, result.run)), NewLabel("random", 0, not note)
+        add_entries(report.saved.store, key, "me", [label], note)
     found = find_themes(report)
     assert sorted(sorted(it.positions) for it in found.themes) == [[0, 1], [2, 3]]
     assert len(found.notes) == 2
