@@ -27,14 +27,15 @@ def compare(old: str, new: str, **given: Any) -> None:
       judge compare last-good
       judge compare main.json branch.json --markdown summary.md
     """
-    from judge.reports.comparing import compare as compared
-    from judge.reports.report import Report, load_baseline
+    from judge.reports import comparing
+    from judge.reports.report import Report
     from judge.views.terminal.comparison import comparison_view
 
     exports.check(given, old, new)
     after = Report.load(new, given["store"])
-    before = load_baseline(old, given["store"], after, other=True)
-    comparison = compared(before, after, by=given["by"], every_slice=given["every_slice"])
+    # JSON lists every row, and the other outputs only a few.
+    compared = comparing.compare if given["as_json"] else comparing.compare_lazily
+    comparison = compared(old, after, store=given["store"], by=given["by"], every_slice=given["every_slice"])
     exports.write_html(given, comparison)
     exports.write(given, None, comparison)
     if given["as_json"]:

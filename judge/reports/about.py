@@ -32,7 +32,7 @@ class About(BaseModel, frozen=True, allow_inf_nan=False, defer_build=True):
     whole: bool = True
     """False for a trial on some of the rows or scenarios, whose spend still counts towards the job's cap."""
     watched: bool = Field(default=False, exclude_if=lambda watched: not watched)
-    """Its rows come from a watch, which may add more. Its summary is worked out when it is read."""
+    """Its rows come from a watch, which may add more. Its summary is worked out when it is first read."""
     judges: list[JudgeInfo] = []
     min_pass_rate: float | None = None
     gate_on: Literal["raw", "corrected"] = "raw"

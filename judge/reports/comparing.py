@@ -1,45 +1,31 @@
 """Compares two reports, and decides whether the new one passes."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal
 
 from judge.common.errors import InputError
 from judge.common.text import harmless, one_line, plural
-from judge.reports.comparison import (
-    KINDS,
-    Change,
-    ChangeKind,
-    Comparison,
-    ItemResult,
-    ReportVersion,
-    item_results,
-)
+from judge.reports.changes import changes_by_kind
+from judge.reports.comparison import KINDS, ChangeKind, Comparison, ItemResult, ReportVersion
 from judge.reports.differences import changed_settings, diff, tools_text
-from judge.reports.measures import compare_measures, pass_rates
-from judge.reports.pairing import ReportItems, changed_cases, join_by_question
-from judge.reports.parting import partings
+from judge.reports.measures import Measure, compare_measures, pass_rates
+from judge.reports.pairing import ReportItems, changed_cases, join
 from judge.reports.prompts import changed_prompt
 from judge.reports.report import Report, load_baseline
 from judge.reports.slice_changes import slice_changes
 from judge.stats.measures import each_measure
 from judge.stats.rates import Gate
 from judge.stats.repeats import Tries
-from judge.stats.versions import Direction, Pair, Test, each_item, overall
+from judge.stats.versions import Direction, Overall, Test, each_item, overall
 from judge.store.database import DEFAULT_PATH
 
-__all__ = ["Comparison", "check_comparable", "compare"]
+__all__ = ["Comparison", "check_comparable", "compare", "compare_lazily"]
 
-_BY_STATUSES: dict[tuple[Gate, Gate], ChangeKind] = {
-    ("passed", "failed"): "regressions",
-    ("failed", "passed"): "fixed",
-    ("failed", "failed"): "old_failures",
-    ("passed", "passed"): "still_passing",
-}
 _WORST_FIRST: tuple[Direction, ...] = ("regressed", "inconclusive", "improved")
+_Tests = tuple[Overall, dict[str, Test], list[Measure]]
+"""Of the overall pass rate, of each scenario's own, and of each judge, score and check."""
 MAX_NAMED = 5
-MAX_PARTED = 50
 LARGE_FALL = 0.2
 
 
@@ -55,6 +41,19 @@ def compare(
 
     `by` adds the change in each slice of these columns. With `every_slice`, a fall in one fails the gate.
     """
+    found = compare_lazily(old, new, store=store, by=by, every_slice=every_slice)
+    return found.model_copy(update={kind: list(getattr(found, kind)) for kind in KINDS})
+
+
+def compare_lazily(
+    old: Report | str | int | Path,
+    new: Report | str | int | Path,
+    *,
+    store: str | Path,
+    by: str | Iterable[str],
+    every_slice: bool,
+) -> Comparison:
+    """Its lists read each change from the store when it is used. It can be shown, but not dumped as JSON."""
     columns = [by] if isinstance(by, str) else list(by)
     if every_slice and not columns:
         raise InputError("--every-slice fails the gate when a slice regressed. Name their column with --by.")
@@ -63,44 +62,28 @@ def compare(
     check_comparable(old, new.about.kind)
     is_suite = new.about.kind == "run"
     noun: Literal["scenario", "row"] = "scenario" if is_suite else "row"
-    before, after = dict(item_results(old)), dict(item_results(new))
     was, now = ReportItems(old), ReportItems(new)
-    numbered = was.numbered or now.numbered
-    joined = join_by_question(was, now) if numbered else {name: name for name in after if name in before}
-    paired = is_suite or 2 * len(joined) >= min(len(before), len(after))
+    numbered, joined = was.numbered or now.numbered, join(was, now)
+    paired = is_suite or 2 * len(joined) >= min(len(was.items), len(now.items))
+    if numbered and not paired:
+        joined = {}  # two samples of traffic share a few questions by chance, and those are not test cases
+    whole, tests, measures = _test_pairs(was, now, joined) if paired else _test_samples(was, now)
 
-    tests: dict[str, Test] = {}
-    if paired:
-        items = {name: now.item(name) for name in joined}
-        pairs = [(before[old_name].tries, after[name].tries) for name, old_name in joined.items()]
-        whole = overall(_by_item(pairs, items.values()))
-        if is_suite and whole.method != "McNemar":
-            tests = dict(zip(joined, each_item(pairs), strict=True))
-        runs = was.by_item({joined[name]: item for name, item in items.items()}), now.by_item(items)
-    else:
-        # Two samples of traffic share a few questions by chance, and those are not test cases.
-        joined = {} if numbered else joined
-        runs = was.by_item(), now.by_item()
-        (whole,) = each_measure([pass_rates(*runs)])
-    measures = compare_measures(*runs, paired=paired, by_scenario=is_suite)
-
-    forbidden = [name for name, it in after.items() if it.forbidden]
-    unseen = not paired and not any(it.forbidden for it in before.values())
-    newly = [it for it in forbidden if (not before[joined[it]].forbidden if it in joined else unseen)]
+    forbidden = [name for name, it in now.items.items() if it.result.forbidden]
+    unseen = not paired and not any(it.result.forbidden for it in was.items.values())
+    newly = [
+        it for it in forbidden if (not was.items[joined[it]].result.forbidden if it in joined else unseen)
+    ]
     tests |= dict.fromkeys(newly, Test(finding="regressed", p_value=None))
     findings = {it.finding for it in (whole, *tests.values(), *measures)}
 
     absent: ChangeKind = "removed" if new.about.whole else "not_run"
-    lists: dict[ChangeKind, list[Change]] = {kind: [] for kind in KINDS}
-    for change in _changes(before, after, joined, tests):
-        lists[_kind(change, absent if new.finished or is_suite else "inconclusive")].append(change)
+    lists = changes_by_kind(was, now, joined, tests, absent if new.finished or is_suite else "inconclusive")
 
-    for kind in ("regressions", "inconclusive", "fixed", "old_failures"):
-        lists[kind][:MAX_PARTED] = _with_partings(lists[kind][:MAX_PARTED], old, new)
-
-    prompts = changed_prompt(was.prompts, now.prompts, joined)
+    old_prompt, new_prompt = changed_prompt(was.prompts, now.prompts, joined)
+    prompts = was.prompt_text(old_prompt), now.prompt_text(new_prompt)
     warnings = list(changed_settings(old.about, new.about, prompts))
-    for keys, names in changed_cases(joined, was, now):
+    for keys, names in changed_cases(joined, was, now).items():
         warnings.append(f"What is asked of {plural(len(names), noun)} changed ({keys}): {_named(names)}.")
     for side, report in (("old", old), ("new", new)):
         warnings += [f"The job of the {side} report did not finish."] * (not report.finished)
@@ -133,8 +116,8 @@ def compare(
         instructions_diff=diff(*prompts),
         tools_diff=diff(tools_text(old.about), tools_text(new.about)),
         warnings=warnings,
-        **{str(kind): changes for kind, changes in lists.items()},
-    )
+        **{kind: [] for kind in lists},
+    ).model_copy(update=lists)  # validation would read every change
     gate, reason = _gate(found, len(joined))
     if every_slice and gate != "failed":
         gate, reason = _slice_gate(found) or (gate, reason)
@@ -153,32 +136,27 @@ def _version(report: Report) -> ReportVersion:
     return ReportVersion(report=report.id, **report.about.model_dump(include=set(ReportVersion.model_fields)))
 
 
-def _changes(
-    before: Mapping[str, ItemResult],
-    after: Mapping[str, ItemResult],
-    joined: Mapping[str, str],
-    tests: Mapping[str, Test],
-) -> Iterator[Change]:
-    for name, item in after.items():
-        old_name = joined.get(name)
-        old = None if old_name is None else before[old_name]
-        moved_from = None if old_name == name else old_name
-        yield Change(name=name, old=old, new=item, test=tests.get(name), old_name=moved_from)
-    taken = set(joined.values())
-    yield from (Change(name=name, old=old, new=None) for name, old in before.items() if name not in taken)
+def _test_pairs(old: ReportItems, new: ReportItems, joined: Mapping[str, str]) -> _Tests:
+    is_suite = new.report.about.kind == "run"
+    groups = {name: new.group_of(name) for name in joined}
+    before = _tries((groups[name], old.items[was].result) for name, was in joined.items())
+    after = _tries((groups[name], new.items[name].result) for name in joined)
+    pairs = list(zip(before, after, strict=True))
+    whole = overall(pairs)
+    tests = {}
+    if is_suite and whole.method != "McNemar":
+        tests = dict(zip(joined, each_item(pairs), strict=True))  # each scenario is a group of its own
+    runs = (
+        old.runs_by_group({joined[name]: group for name, group in groups.items()}),
+        new.runs_by_group(groups),
+    )
+    return whole, tests, compare_measures(*runs, paired=True, by_scenario=is_suite)
 
 
-def _with_partings(changes: list[Change], old: Report, new: Report) -> list[Change]:
-    after = new.saved.chats_named([it.name for it in changes]) if changes else {}
-    before = old.saved.chats_named([it.old_name or it.name for it in changes]) if after else {}
-    found = (partings(before.get(it.old_name or it.name, []), after.get(it.name, [])) for it in changes)
-    return [it.model_copy(update={"partings": parted}) for it, parted in zip(changes, found, strict=True)]
-
-
-def _kind(change: Change, absent: ChangeKind) -> ChangeKind:
-    if change.old is None or change.new is None:
-        return "new" if change.new else absent
-    return _BY_STATUSES.get((change.old.status, change.new.status), "inconclusive")
+def _test_samples(old: ReportItems, new: ReportItems) -> _Tests:
+    runs = old.runs_by_group(), new.runs_by_group()
+    (whole,) = each_measure([pass_rates(*runs)])
+    return whole, {}, compare_measures(*runs, paired=False, by_scenario=False)
 
 
 def _gate(found: Comparison, shared: int) -> tuple[Gate, str]:
@@ -222,17 +200,13 @@ def _slice_gate(found: Comparison) -> tuple[Gate, str] | None:
     return None
 
 
-def _by_item(pairs: list[Pair], items: Iterable[str]) -> list[Pair]:
-    """Adds up the pairs of each item."""
-    groups: dict[str, list[Pair]] = defaultdict(list)
-    for pair, item in zip(pairs, items, strict=True):
-        groups[item].append(pair)
-    return [(_total(old for old, _ in it), _total(new for _, new in it)) for it in groups.values()]
-
-
-def _total(tries: Iterable[Tries]) -> Tries:
-    passed, unscored, runs = map(sum, zip(*tries, strict=True))
-    return passed, unscored, runs
+def _tries(results: Iterable[tuple[str, ItemResult]]) -> Iterable[Tries]:
+    """Adds up the results of each group."""
+    sums: dict[str, Tries] = {}
+    for group, it in results:
+        passed, unscored, runs = sums.get(group, (0, 0, 0))
+        sums[group] = passed + it.passed, unscored + it.unscored, runs + it.runs
+    return sums.values()
 
 
 def _named(names: list[str]) -> str:

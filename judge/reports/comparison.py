@@ -21,6 +21,8 @@ ChangeKind = Literal[
     "regressions", "inconclusive", "fixed", "old_failures", "new", "removed", "still_passing", "not_run"
 ]
 KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
+MAX_WITH_TURNS = 50
+"""Only the first changes of each kind have `partings`."""
 
 
 class ItemResult(BaseModel, frozen=True, defer_build=True):
@@ -151,19 +153,11 @@ class Comparison(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
         return f"Comparison({counts})"
 
 
-def _row_results(report: Report) -> Iterator[tuple[str, ItemResult]]:
-    """Rows that did the same share one object, since a comparison holds every row in memory."""
-    alike: dict[tuple[object, ...], ItemResult] = {}
-    for result in report:
-        item = ItemResult.of_row(result)
-        yield result.name, alike.setdefault((item.status, item.tries, item.forbidden, *item.failures), item)
-
-
 def item_results(report: Report) -> Iterator[tuple[str, ItemResult]]:
     """By scenario for a suite, and otherwise by row."""
     about = report.about
     if about.kind == "score":
-        return _row_results(report)
+        return ((result.name, ItemResult.of_row(result)) for result in report)
     return (
         (it.name, ItemResult.of_scenario(it, about.scenarios[it.name] * about.repeats))
         for it in report.summary.scenarios

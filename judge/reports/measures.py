@@ -1,9 +1,10 @@
 """Each judge, score and check of two reports, compared. A row's status alone would hide a second failure."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from judge.common.text import one_line
 from judge.core.result import Result
@@ -11,6 +12,7 @@ from judge.reports.causes import failed_checks
 from judge.stats.measures import Sides, each_measure
 from judge.stats.versions import Overall
 
+T = TypeVar("T", bound=Hashable)
 Subject = Literal["runs", "judge", "score", "criterion", "mark", "check"]
 _Key = tuple[Subject, str]
 _Values = dict[_Key, float | None]
@@ -61,11 +63,20 @@ class Measure(Overall, frozen=True):
         return f"the {self.subject} fell from {' to '.join(self.levels)}"
 
 
+_first_seen = lru_cache(maxsize=4096)(lambda value: value)
+
+
+def shared(value: T) -> T:
+    """An equal value that was seen recently, if any, so that rows which did the same share one object."""
+    return cast(T, _first_seen(value))
+
+
 class Observed(NamedTuple):
     """What is compared of one run."""
 
     passed: bool | None
-    values: _Values
+    keys: tuple[_Key, ...]
+    values: tuple[float | None, ...]
     failed_checks: frozenset[str]
 
     @classmethod
@@ -81,17 +92,18 @@ class Observed(NamedTuple):
                 values |= {("criterion", f"{name}: {it}"): of.score for it, of in verdict.criteria.items()}
         values |= {("mark", mark): held for mark, held in result.marks.items()}
         passes = None if result.status == "unscored" else result.passed
-        return cls(passes, values, frozenset(chain(*failed_checks(result))))
+        failed = frozenset(chain(*failed_checks(result)))
+        return shared(cls(passes, shared(tuple(values)), tuple(values.values()), shared(failed)))
 
     def value(self, key: _Key) -> list[float | None]:
         """Empty if the run has no such measure."""
         if key[0] != "check":
-            return [self.values[key]] if key in self.values else []
+            return [self.values[self.keys.index(key)]] if key in self.keys else []
         mark = self.value(("mark", key[1].partition(":")[0]))
         return [None if held is None else key[1] not in self.failed_checks for held in mark]
 
 
-Runs = Mapping[str, list[Observed]]
+Runs = Mapping[str, Sequence[Observed]]
 """By independent item: a scenario, a group, or a row with no group."""
 
 
@@ -124,16 +136,16 @@ def compare_measures(old: Runs, new: Runs, *, paired: bool, by_scenario: bool) -
     return overall + [it for it in own if (it.kind, it.name, it.finding) not in found]
 
 
-def _values(side: Runs, key: _Key) -> dict[str, list[float | None]]:
-    by_item = {item: [it for run in runs for it in run.value(key)] for item, runs in side.items()}
-    return {item: values for item, values in by_item.items() if values}
+def _values(side: Runs, key: _Key) -> dict[str, tuple[float | None, ...]]:
+    by_item = ((item, tuple(it for run in runs for it in run.value(key))) for item, runs in side.items())
+    return {item: shared(values) for item, values in by_item if values}
 
 
 def _keys(old: Runs, new: Runs) -> list[_Key]:
     keys: dict[_Key, None] = {}
     failing: dict[str, list[int]] = defaultdict(list)
     for at, run in enumerate(run for side in (new, old) for runs in side.values() for run in runs):
-        keys |= dict.fromkeys(run.values)
+        keys |= dict.fromkeys(run.keys)
         for check in run.failed_checks:
             failing[check].append(at)
     # Of two names for the same failures, the one with its values says more.

@@ -1,85 +1,137 @@
 """Which rows or scenarios of two reports are the same, and what each of them asked."""
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+import sys
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from judge.common.digest import digest
-from judge.reports.measures import Observed, Runs
+from judge.core.result import Result
+from judge.reports.comparison import ItemResult, item_results
+from judge.reports.measures import Observed, Runs, shared
 from judge.reports.prompts import system_prompt
 from judge.reports.report import Report
 
 _ID_COLUMN = re.compile(r"(?:: |, | as )id(?:,|$)")
+_DIGITS = 12
+
+
+@dataclass(slots=True)
+class ComparedItem:
+    """What is kept in memory of one row or scenario. It holds none of a row's text."""
+
+    result: ItemResult
+    """A row's lacks its failures."""
+    position: int = 0
+    runs: tuple[Observed, ...] = ()
+    group: str | None = None
+    question: int | None = None
+    """A hash of what was asked."""
+    keys: tuple[str, ...] = ()
+    digests: str = ""
+    """Of the value that the case has for each of those keys, with spaces between."""
+
+    def case_digests(self) -> dict[str, str]:
+        return dict(zip(self.keys, self.digests.split(), strict=True))
 
 
 class ReportItems:
     """What a comparison needs of one report's results, by the name of the row or scenario."""
 
     def __init__(self, report: Report) -> None:
-        self.is_suite = report.about.kind == "run"
-        self.terms: dict[str, dict[str, str]] = defaultdict(dict)
-        """A digest of each thing that the case says."""
-        self.runs: dict[str, list[Observed]] = defaultdict(list)
-        self.questions: dict[str, str] = {}
+        self.report, self._is_suite = report, report.about.kind == "run"
+        scenarios = item_results(report) if self._is_suite else ()
+        self.items = {name: ComparedItem(result) for name, result in scenarios}
         self.prompts: dict[str, str] = {}
-        # A recorded row's context is what that version retrieved, and so is no part of what was expected.
-        skipped = {"name", "tags"} | (set() if self.is_suite else {"context"})
-        # Runs that did the same share one object.
-        alike: dict[tuple[object, ...], Observed] = {}
-        for result in report:
-            run = Observed.of(result)
-            key = (run.passed, run.failed_checks, *run.values.items())
-            self.runs[result.name].append(alike.setdefault(key, run))
-            if prompt := report.about.instructions or system_prompt(result):
-                self.prompts.setdefault(result.name, prompt)
-            if result.repeat == 0 or result.name not in self.terms:
-                case = result.case.model_dump(mode="json", exclude_defaults=True, exclude=skipped)
-                self.questions[result.name] = digest(case.get("input") or case.get("reference"), 16)
-                known = self.terms[result.name]
-                case["input"] = [known.get("input"), case.get("input")]
-                known |= {key: digest(value, 16) for key, value in case.items()}
+        """A digest of the agent's prompt, for the items that have one."""
+        self._prompt_positions: dict[str, int] = {}
+        self._row_results: dict[tuple[object, ...], ItemResult] = {}
+        for position, result in report.saved.with_positions():
+            self._add(position, result)
         self.numbered = (
-            not self.is_suite
+            not self._is_suite
             and not _ID_COLUMN.search(report.about.layout or "")
-            and all(name.isdecimal() for name in self.runs)
+            and all(name.isdecimal() for name in self.items)
         )
         """Its rows have no ids, so their names are row numbers."""
 
-    def item(self, name: str) -> str:
-        """The rows of one `group` are alike, so they count as one item with several runs."""
-        if self.is_suite:
-            return name
-        return self.terms[name].get("group") or f"row {name}"
+    def _add(self, position: int, result: Result) -> None:
+        if self._is_suite:
+            item = self.items[result.name]
+        else:
+            # Rows that did the same share one object.
+            own = ItemResult.of_row(result).model_copy(update={"failures": []})
+            own = self._row_results.setdefault((own.status, own.tries, own.forbidden), own)
+            item = self.items.setdefault(result.name, ComparedItem(own))
+            item.result, item.position = own, position
+        item.runs = shared((*item.runs, Observed.of(result)))
+        if result.name not in self.prompts and (prompt := self._prompt_of(result)):
+            self.prompts[result.name] = key = sys.intern(digest(prompt, _DIGITS))
+            self._prompt_positions.setdefault(key, position)
+        if result.repeat == 0 or not item.keys:
+            self._add_case(item, result)
 
-    def by_item(self, items: Mapping[str, str] | None = None) -> Runs:
-        """`items` picks the names, and gives the item of each."""
+    def _add_case(self, item: ComparedItem, result: Result) -> None:
+        # A recorded row's context is what that version retrieved, and so is no part of what was expected.
+        skipped = {"name", "tags"} if self._is_suite else {"name", "tags", "context"}
+        case = result.case.model_dump(mode="json", exclude_defaults=True, exclude=skipped)
+        item.question = hash(digest(case.get("input") or case.get("reference")))
+        known = item.case_digests()
+        case["input"] = [known.get("input"), case.get("input")]  # one digest covers all of its wordings
+        known |= {key: digest(value, _DIGITS) for key, value in case.items()}
+        item.keys, item.digests = shared(tuple(known)), " ".join(known.values())
+        if "group" in known and not self._is_suite:
+            item.group = sys.intern(f"group {known['group']}")
+
+    def _prompt_of(self, result: Result) -> str | None:
+        return self.report.about.instructions or system_prompt(result)
+
+    def prompt_text(self, key: str | None) -> str | None:
+        """From its digest in `prompts`."""
+        return key and self._prompt_of(self.report.saved.at(self._prompt_positions[key]))
+
+    def full_result(self, name: str) -> ItemResult:
+        """With its failures."""
+        item = self.items[name]
+        if self._is_suite or item.result.status == "passed":
+            return item.result
+        return ItemResult.of_row(self.report.saved.at(item.position))
+
+    def group_of(self, name: str) -> str:
+        """The rows of one `group` are alike, so they are tested as one item with several runs."""
+        return self.items[name].group or name
+
+    def runs_by_group(self, groups: Mapping[str, str] | None = None) -> Runs:
+        """`groups` picks the names, and gives the group of each."""
         found: dict[str, list[Observed]] = defaultdict(list)
-        for name, item in ({it: self.item(it) for it in self.runs} if items is None else items).items():
-            found[item] += self.runs.get(name, [])
-        return found
+        for name in self.items if groups is None else groups:
+            found[self.group_of(name) if groups is None else groups[name]] += self.items[name].runs
+        return {group: shared(tuple(runs)) for group, runs in found.items()}
 
 
-def join_by_question(old: ReportItems, new: ReportItems) -> dict[str, str]:
-    """The old name of each new row that asks the same. A row number says nothing about what was asked."""
-    joined = {name: name for name, asked in new.questions.items() if old.questions.get(name) == asked}
-    waiting: dict[str, deque[str]] = defaultdict(deque)
-    for name, asked in old.questions.items():
+def join(old: ReportItems, new: ReportItems) -> dict[str, str]:
+    """The old name of each new item. Row numbers say nothing, so rows with no id are joined by question."""
+    joined = {name: name for name in new.items if name in old.items}
+    if not (old.numbered or new.numbered):
+        return joined
+    joined = {name: name for name in joined if old.items[name].question == new.items[name].question}
+    waiting: dict[int | None, list[str]] = defaultdict(list)
+    for name, item in reversed(old.items.items()):
         if name not in joined:
-            waiting[asked].append(name)
-    for name, asked in new.questions.items():
-        if name not in joined and waiting[asked]:
-            joined[name] = waiting[asked].popleft()
+            waiting[item.question].append(name)
+    for name, item in new.items.items():
+        if name not in joined and waiting.get(item.question):
+            joined[name] = waiting[item.question].pop()
     return joined
 
 
-def changed_cases(
-    joined: Mapping[str, str], old: ReportItems, new: ReportItems
-) -> Iterator[tuple[str, list[str]]]:
-    """The keys that changed, and the items in which they did."""
+def changed_cases(joined: Mapping[str, str], old: ReportItems, new: ReportItems) -> dict[str, list[str]]:
+    """By the keys that changed: the items in which they did."""
     names_by_keys: dict[str, list[str]] = defaultdict(list)
     for name, old_name in joined.items():
-        if old_name in old.terms and name in new.terms:
-            before, after = old.terms[old_name], new.terms[name]
-            if keys := [key for key in before | after if before.get(key) != after.get(key)]:
-                names_by_keys[", ".join(sorted(keys))].append(name)
-    yield from names_by_keys.items()
+        before, after = old.items[old_name].case_digests(), new.items[name].case_digests()
+        if before and after and before != after:
+            keys = [key for key in before | after if before.get(key) != after.get(key)]
+            names_by_keys[", ".join(sorted(keys))].append(name)
+    return names_by_keys

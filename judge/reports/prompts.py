@@ -1,6 +1,5 @@
 """The agent's prompt, as the messages of its runs show it."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -11,8 +10,7 @@ from judge.core.result import Result
 def system_prompt(result: Result) -> str | None:
     chat = result.run.messages or (result.case.input if isinstance(result.case.input, list) else [])
     texts = [_text(it.get("content")) for it in chat if it.get("role") in ("system", "developer")]
-    # Most runs have the same one, which is then kept once.
-    return sys.intern("\n\n".join(texts)) if texts else None
+    return "\n\n".join(texts) if texts else None
 
 
 def _text(content: object) -> str:

@@ -58,8 +58,8 @@ class Report(HasText, HasPage, Sequence[Result]):
         """`brief` is for lists of reports: no results are read to fill in what an older summary lacks."""
         self.saved, self._brief = saved, brief
         self.id = id or str(saved.id)
-        about, self._summary = saved.heading()
-        self.about = About.model_validate_json(about)
+        self._about, self._summary = saved.heading()
+        self.about = About.model_validate_json(self._about)
 
     @classmethod
     def load(cls, report: str | int | Path = "last", store: str | Path = DEFAULT_PATH) -> "Report":
@@ -116,7 +116,10 @@ class Report(HasText, HasPage, Sequence[Result]):
         tally = Tally(self.about)
         for result in self:
             tally.add(result)
-        return tally.summary(self.saved)
+        summary = tally.summary(self.saved)
+        if self.about.watched and summary.rows == self.about.planned:
+            self.saved.keep_summary(self._about, summary.model_dump_json())
+        return summary
 
     @cached_property
     def causes(self) -> list[Cause]:

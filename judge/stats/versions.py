@@ -44,9 +44,9 @@ def mcnemar(worse: int, better: int) -> float:
     """Exact and two-sided, from the items that flipped each way."""
     if not worse + better:
         return 1.0
-    from scipy.stats import binomtest
+    from scipy.special import bdtr  # scipy.stats takes several times as long to import
 
-    return float(binomtest(worse, worse + better).pvalue)
+    return min(2 * float(bdtr(min(worse, better), worse + better, 0.5)), 1.0)
 
 
 def permutation(changes: Sequence[float], seed: int = 0) -> float | None:
@@ -63,7 +63,7 @@ def permutation(changes: Sequence[float], seed: int = 0) -> float | None:
     import numpy as np
     from scipy.stats import permutation_test
 
-    batch = max(1_000_000 // len(moved), 1)
+    batch = max(50_000 // len(moved), 1)  # it sets the memory that is used, and not the result
     return float(
         permutation_test((moved,), np.mean, permutation_type="samples", rng=seed % 2**32, batch=batch).pvalue
     )

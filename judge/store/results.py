@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from judge.common.errors import InputError
+from judge.common.errors import FatalError, InputError
 from judge.common.formatted import from_formats
 from judge.core.result import Result
 from judge.store.database import Store
@@ -85,6 +86,25 @@ class SavedReport:
     def count(self) -> int:
         return int(self.store.query("SELECT count(*) FROM results WHERE report = ?", self.id).fetchone()[0])
 
+    def totals(self) -> tuple[int, int, float | None]:
+        """The results, the passes and the verdicts' cost, which is None if a price is unknown."""
+        rows, passed = self.store.first(
+            "SELECT count(*), total(status = 'passed') FROM results WHERE report = ?", self.id
+        )
+        cost, unknown = self.store.first(
+            "SELECT total(json_extract(value, '$.cost_usd')), max(json_type(value, '$.cost_usd') = 'null')"
+            " FROM results, json_each(result, '$.verdicts') WHERE report = ?",
+            self.id,
+        )
+        return rows, int(passed), None if unknown else cost
+
+    def keep_summary(self, about: str, summary: str) -> None:
+        """For a watch's report. Adding rows changes its `about`, and drops the summary again."""
+        with suppress(FatalError):  # the store may be read-only
+            self.store.query(
+                "UPDATE reports SET summary = ? WHERE id = ? AND about = ?", summary, self.id, about
+            )
+
     def positions(self) -> list[int]:
         sql = "SELECT position FROM results WHERE report = ? ORDER BY 1"
         return [position for (position,) in self.store.query(sql, self.id)]
@@ -94,8 +114,11 @@ class SavedReport:
         return _result(self.store.first(sql, self.id, position)[0])
 
     def results(self) -> Iterator[Result]:
+        return (result for _, result in self.with_positions())
+
+    def with_positions(self) -> Iterator[tuple[int, Result]]:
         sql = "SELECT position, result FROM results WHERE report = ? AND position > ?"
-        return (_result(text) for _, text in self.store.pages(sql, self.id))
+        return ((position, _result(text)) for position, text in self.store.pages(sql, self.id))
 
     def rows(self) -> Iterator[tuple[dict[str, Any], Result]]:
         """Each result with the cells of the row that it came from, if it came from one."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from judge.common.text import harmless, one_line
 from judge.reports.comparison import Comparison
@@ -87,7 +88,7 @@ def _quoted(text: str) -> str:
 
 
 def _failures(failing: Iterable[tuple[str, list[str]]]) -> Iterator[str]:
-    for name, failures in [item for item in failing if item[1]][: card.MAX_EXPLAINED]:
+    for name, failures in islice((item for item in failing if item[1]), card.MAX_EXPLAINED):
         yield f"{_code(name)}\n\n{_bullets(map(_code, failures[: words.MAX_FAILURES]))}"
 
 

@@ -21,6 +21,9 @@ from judge import (
     evaluate,
     score_dataset,
 )
+from judge.reports.comparing import compare_lazily
+from judge.store.database import DEFAULT_PATH as STORE
+from judge.store.results import SavedReport
 
 SHOP = Path(__file__).parent.parent.parent / "examples" / "shop" / "suite.yaml"
 BROKEN = ["refund 1045", "address 1043", "refund 1044 over the limit"]
@@ -237,3 +240,32 @@ def test_rows_with_no_id_are_joined_by_their_input():
 def test_names_cannot_drive_the_terminal():
     name = "[red]x\x1b[2J"
     assert "[red]x\\x1b[2J" in str(compare(suite_report({name: 1}), suite_report({name: 0})))
+
+
+def test_the_command_reads_back_only_the_rows_that_it_shows(monkeypatch):
+    old = rows_report({at: at % 2 for at in range(300)}, store=STORE)
+    new = rows_report({at: at % 3 // 2 for at in range(300)}, store=STORE)
+    whole, read, at = str(compare(old, new)), [], SavedReport.at
+    monkeypatch.setattr(SavedReport, "at", lambda saved, row: read.append(row) or at(saved, row))
+    lazy = compare_lazily(old, new, store=STORE, by=(), every_slice=False)
+    assert (len(lazy.regressions), lazy.gate, read) == (100, "failed", [])
+    assert str(lazy) == whole
+    assert len(set(read)) <= 3 * 50
+
+
+def test_the_report_of_a_watch_is_listed_and_shown_again_without_reading_its_results(monkeypatch):
+    write_jsonl("rows.jsonl", [{"output": "yes" if at else "no"} for at in range(5)])
+    Path("checks.yaml").write_text("contains: 'yes'")
+    watch = ("watch", "rows.jsonl", "--once", "--checks", "checks.yaml")
+    cli(*watch)
+    with monkeypatch.context() as patch:
+        patch.delattr(SavedReport, "results")
+        assert " 4/5 " in cli("reports").stdout
+    shown = cli("show", "last").stdout
+    with monkeypatch.context() as patch:
+        patch.delattr(SavedReport, "results")
+        assert cli("show", "last").stdout == shown
+    with Path("rows.jsonl").open("a") as file:
+        file.write('{"output": "no again"}\n')
+    cli(*watch)
+    assert "6 rows: 4 passed" in cli("show", "last").stdout

@@ -181,9 +181,8 @@ def simulated(random, levels, repeats, fall=0.0):
     def run(level):
         scores = {name: min(max(random.gauss(level - fall * (name == "a"), 0.15), 0), 1) for name in "abc"}
         values = {("score", name): round(score, 1) for name, score in scores.items()}
-        return Observed(
-            True, values | {("judge", it): score >= 0.7 for it, score in scores.items()}, frozenset()
-        )
+        values |= {("judge", name): score >= 0.7 for name, score in scores.items()}
+        return Observed(True, tuple(values), tuple(values.values()), frozenset())
 
     return {str(at): [run(level) for _ in range(repeats)] for at, level in enumerate(levels)}
 

@@ -143,7 +143,10 @@ def _comparison(comparison: Comparison, room: Room) -> str:
     regressed = {change.name for change in comparison.regressions[: room.rows]}
     found = count_causes(filter(None, map(sides[1], sorted(regressed))), reports[1].about) if sides else []
     failure = plain_report.commonest(found, plural(len(regressed), "regression"))
-    return _render("comparison", comparison, room, list(map(kind, KINDS)), causes=found, failure=failure)
+    changes = comparison.changes() if not reports or reports[1].summary.forbidden else ()
+    forbidden = sum(bool(change.new and change.new.forbidden) for _, change in changes)
+    kinds = list(map(kind, KINDS))
+    return _render("comparison", comparison, room, kinds, causes=found, failure=failure, forbidden=forbidden)
 
 
 @page.register

@@ -8,7 +8,7 @@ from rich.padding import Padding
 
 from judge.common.text import one_line
 from judge.core.result import Result
-from judge.reports.comparison import Comparison
+from judge.reports.comparison import KINDS, MAX_WITH_TURNS, Comparison
 from judge.reports.report import Report
 from judge.views.terminal.widgets import heading, plain, table
 from judge.views.wording import card
@@ -50,7 +50,7 @@ def failed_chats_view(report: Report) -> Iterator[RenderableType]:
 
 
 def partings_view(comparison: Comparison) -> Iterator[RenderableType]:
-    parted = (change for _, change in comparison.changes() if change.partings)
+    parted = (it for kind in KINDS for it in getattr(comparison, kind)[:MAX_WITH_TURNS] if it.partings)
     for change in islice(parted, card.MAX_EXPLAINED):
         yield heading(one_line(change.name, 60))
         yield from (plain(f"  {line}") for line in words.parting_lines(change.partings))

@@ -1,6 +1,7 @@
 """What a comparison says."""
 
 from collections.abc import Iterator
+from heapq import nlargest
 
 from judge.common.text import both_ends, one_line
 from judge.reports.comparison import KINDS, Change, ChangeKind, Comparison, ItemResult, ReportVersion
@@ -157,7 +158,10 @@ def change_table(comparison: Comparison, name_width: int) -> tuple[list[str], li
     for kind in KINDS:
         changes = shown = getattr(comparison, kind)
         if len(changes) > MAX_OF_A_KIND:
-            by_evidence = sorted(changes, key=_is_significant, reverse=True)[:MAX_OF_A_KIND]
+            tested = comparison.noun == "scenario" or comparison.newly_forbidden
+            by_evidence = nlargest(
+                MAX_OF_A_KIND, changes if tested else changes[:MAX_OF_A_KIND], _is_significant
+            )
             shown = [it for it in by_evidence if kind not in minor or _is_significant(it)]
         hidden += len(changes) - len(shown)
         for it in shown:
@@ -174,9 +178,10 @@ def _is_significant(change: Change) -> bool:
 def failures(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
     """The name and first failures of each regression, and of each item with a new forbidden action."""
     forbidden = set(comparison.newly_forbidden)
-    for kind, it in comparison.changes():
-        if it.new and (kind == "regressions" or it.name in forbidden):
-            yield one_line(it.name, 80), it.new.failures[:MAX_FAILURES]
+    for kind in KINDS if forbidden else ["regressions"]:
+        for it in getattr(comparison, kind):
+            if it.new and (kind == "regressions" or it.name in forbidden):
+                yield one_line(it.name, 80), it.new.failures[:MAX_FAILURES]
 
 
 def diffs(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:

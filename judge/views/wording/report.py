@@ -1,6 +1,7 @@
 """What a report of scores or of a suite says."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -20,10 +21,11 @@ def list_row(report: Report) -> list[str]:
     cells = [report.id, f"{about.created.astimezone():%Y-%m-%d %H:%M}", *(one_line(it, 24) for it in names)]
     if not report.finished:
         return [*cells, "stopped", ""]
-    passed = (
-        f"{len(report):,} pairs" if about.kind == "pairwise" else f"{report.summary.passed:,}/{len(report):,}"
-    )
-    return [*cells, passed, dollars(report.summary.cost_usd)]
+    if about.watched and report.saved.heading()[1] is None:
+        rows, passed, cost = report.saved.totals()  # working out a summary would read every result
+    else:
+        rows, passed, cost = len(report), report.summary.passed, report.summary.cost_usd
+    return [*cells, f"{rows:,} pairs" if about.kind == "pairwise" else f"{passed:,}/{rows:,}", dollars(cost)]
 
 
 def noun(report: Report) -> str:
@@ -109,10 +111,14 @@ def judge_text(report: Report, name: str) -> str:
 
 def score_kind(report: Report, name: str) -> str:
     calibrations = {judge.name: judge.calibration for judge in report.about.judges}
-    # A scenario's own judge is not listed, so only its verdicts tell.
-    verdicts = (result.verdicts[name] for result in report if name in result.verdicts)
-    calibrated = calibrations[name] if name in calibrations else any(map(_calibrated, verdicts))
+    calibrated = calibrations[name] if name in calibrations else name in _with_calibrated_verdicts(report)
     return "calibrated" if calibrated else "raw"
+
+
+@lru_cache(maxsize=1)
+def _with_calibrated_verdicts(report: Report) -> set[str]:
+    """A scenario's own judge is not listed in the report, so only its verdicts tell."""
+    return {name for result in report for name, verdict in result.verdicts.items() if _calibrated(verdict)}
 
 
 def _calibrated(verdict: Verdict) -> bool:
