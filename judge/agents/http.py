@@ -19,7 +19,7 @@ from judge.core.case import Task
 from judge.core.run import Run
 from judge.core.spec import Spec
 from judge.evidence.task import as_messages
-from judge.files.cells import cell
+from judge.files.cells import at_path
 from judge.models.direct import MAX_RESPONSE_BYTES
 from judge.models.secrets import keys_among, keys_in, masked, scrubbed, spellings
 
@@ -78,7 +78,7 @@ class HttpAgent(Spec):
         return spellings([*keys_among(variables), *keys_among(headers), *keys_in(url, "")])
 
     def __str__(self) -> str:
-        """Its address with no key in it. It raises if a variable is not set, so a suite asks for it first."""
+        """Its URL without keys. A suite calls this first, so an unset variable is reported at once."""
         return masked(scrubbed(self.url, ()), self._keys())
 
     def __repr__(self) -> str:
@@ -102,7 +102,7 @@ class HttpAgent(Spec):
             return Run(status="error", error=f"HTTP {status} from {self}: {scrubbed(text, ())}".rstrip(": "))
         run, value = read_response(text, kind, self.reply, self.steps, self.log)
         if self.session:
-            given = cell({"response": value}, f"response.{self.session}")
+            given = at_path(value, self.session)
             if given is None and "id" not in session.state:
                 return run.model_copy(
                     update={"unread": [f"The response has no session at {self.session!r}."]}
@@ -125,7 +125,7 @@ class HttpAgent(Spec):
             url = _filled(self.url, in_url, variables)
             # The suite's `timeout` is the limit.
             async with (
-                httpx.AsyncClient(verify=_trusted(), timeout=None, cookies=cookies) as client,
+                httpx.AsyncClient(verify=_ssl_context(), timeout=None, cookies=cookies) as client,
                 client.stream("POST", url, content=body, headers=headers) as response,
             ):
                 async for chunk in response.aiter_bytes():
@@ -158,7 +158,7 @@ def _filled(template: Any, slots: dict[str, Any], variables: dict[str, str]) -> 
 
 
 @cache
-def _trusted() -> ssl.SSLContext:
+def _ssl_context() -> ssl.SSLContext:
     """Loading the certificates takes longer than a request does."""
     import httpx
 

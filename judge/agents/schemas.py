@@ -19,7 +19,7 @@ _NESTED = (
 )
 
 
-class ReplyForm:
+class ReplySchema:
     """What a Worker's reply must fit: a pydantic model class, or a JSON schema."""
 
     def __init__(self, given: type[BaseModel] | Schema) -> None:

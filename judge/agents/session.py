@@ -1,4 +1,4 @@
-"""What an agent that keeps its own state can know of the conversation that it is in."""
+"""What an agent and the suite that calls it share during one run: the session, and the steps so far."""
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from typing import Any
 from uuid import uuid4
 
 from judge.common.errors import InputError
+from judge.core.run import Step
 
 
 @dataclass
@@ -18,6 +19,8 @@ class Session:
 
 
 SESSION: ContextVar[Session] = ContextVar("session")
+STEPS: ContextVar[list[Step] | None] = ContextVar("steps", default=None)
+"""A Worker adds each tool call to this list at once, so that a run which is cut short still shows it."""
 
 
 def current_session() -> Session:

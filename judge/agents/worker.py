@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from judge.agents.live_steps import STEPS
-from judge.agents.schemas import ReplyForm
+from judge.agents.schemas import ReplySchema
+from judge.agents.session import STEPS
 from judge.agents.tools import BadCall, Tool
 from judge.common.costs import total_cost
-from judge.common.errors import FatalError, InputError, suggest
+from judge.common.errors import FatalError, InputError, error_text, suggest
 from judge.common.sync import blocking
 from judge.common.text import as_text
 from judge.core.run import OVER_JOB_CAP, Message, Run, Step, Usage
@@ -47,10 +47,8 @@ class Worker:
         timeout: float | None = None,
         price: Price | None = None,
     ) -> None:
-        self._given = {"api_base": api_base, "api_key": api_key, "via": via, "timeout": timeout}
-        self.model = choose_model(
-            model, api_base=api_base, api_key=api_key, price=price, timeout=timeout, via=via
-        )
+        self._connection: Any = {"api_base": api_base, "api_key": api_key, "via": via, "timeout": timeout}
+        self.model = choose_model(model, price=price, **self._connection)
         if not isinstance(instructions, str):
             raise InputError("The instructions must be text. Give tools as tools=[...].")
         if not isinstance(tools, Iterable) or isinstance(tools, str):
@@ -67,7 +65,7 @@ class Worker:
             if self.tools.setdefault(tool.name, tool) is not tool:
                 raise InputError(f"Two tools are called {tool.name}. Rename one.")
         self.response_schema = response_schema
-        self._form = None if response_schema is None else ReplyForm(response_schema)
+        self._form = None if response_schema is None else ReplySchema(response_schema)
         self.max_cost_usd = max_cost_usd
         self.max_turns = max_turns
         self._request = Request(
@@ -87,7 +85,7 @@ class Worker:
         }
         provider, slash, _ = self.model.name.partition("/")
         if slash and str(changes.get("model")).startswith(f"{provider}/") and "api_base" not in changes:
-            arguments |= self._given
+            arguments |= self._connection
         return Worker(**arguments | changes)
 
     def __repr__(self) -> str:
@@ -99,26 +97,27 @@ class Worker:
             raise InputError(
                 f"The tool {lacking[0]} needs an environment. Call worker(input, env), or give the suite one."
             )
-        request = replace(self._request, messages=[*self._request.messages, *_opening(input)])
+        request = replace(self._request, messages=[*self._request.messages, *_input_messages(input)])
         async with Job({"max_cost_usd": self.max_cost_usd}) as job:
             # A model with no price cannot be held to a cap. A suite's report says so.
             if (outer := CURRENT.get()) and self.model.price:
                 job.account.outer = outer.account
-            return await _Conversation(self, job.dispatcher, request, env).run()
+            return await _WorkerRun(self, job.dispatcher, request, env).run()
 
     run = __call__ = blocking(arun)
 
 
-class _Conversation:
+class _WorkerRun:
     """One run of a Worker."""
 
-    def __init__(self, worker: Worker, job: Dispatcher, request: Request, env: Any) -> None:
-        self._worker, self._job, self._request, self._env = worker, job, request, env
+    def __init__(self, worker: Worker, dispatcher: Dispatcher, request: Request, env: Any) -> None:
+        self._worker, self._dispatcher, self._request, self._env = worker, dispatcher, request, env
         self._messages = list(request.messages)
-        # By the message's place. Reasoning goes back to the model, and is no part of the Run.
+        # By the message's index: reasoning, which is sent back to the model but not kept in the Run.
         self._resend: dict[int, dict[str, Any]] = {}
-        self._steps: list[Step] = []
-        self._watched = [] if (watched := STEPS.get()) is None else watched
+        # In a suite, other Workers of the same run add to this list too.
+        self._all_steps = [] if (shared := STEPS.get()) is None else shared
+        self._own_steps: list[int] = []
         self._usage = Usage()
         self._cost: float | None = 0.0
         self._started = time.perf_counter()
@@ -128,10 +127,10 @@ class _Conversation:
         for _ in range(self._worker.max_turns):
             messages = [message | self._resend.get(at, {}) for at, message in enumerate(self._messages)]
             request = replace(self._request, messages=messages)
-            answer = await self._job.ask_once(self._worker.model, request)
+            answer = await self._dispatcher.ask_once(self._worker.model, request)
             self._usage += answer.usage
             self._cost = total_cost((self._cost, answer.cost_usd))
-            if isinstance(answer.failure, OverCap) and answer.failure.account is not self._job.account:
+            if isinstance(answer.failure, OverCap) and answer.failure.account is not self._dispatcher.account:
                 return self._ended(OVER_JOB_CAP, answer.failure.message)
             if answer.failure and answer.failure.cause == "budget":
                 return self._ended(
@@ -143,7 +142,7 @@ class _Conversation:
                 return self._ended("error", answer.failure.message)
             reply = answer.value
             assert reply is not None
-            places = self._record(reply)
+            indexes = self._record(reply)
             if cap is not None and self._cost is not None and self._cost > cap:
                 spent = f"The run cost ${self._cost:.2g}, which passes its budget of ${cap:g}."
                 return self._ended("out_of_budget", spent, reply.text)
@@ -152,28 +151,26 @@ class _Conversation:
                 return self._ended("cut_off", cut, reply.text)
             if not reply.tool_calls:
                 return self._replied(reply.text, refused=reply.problem == "refused")
-            for call, (mine, watched) in zip(reply.tool_calls, places, strict=True):
-                await self._call_tool(call, mine, watched)
+            for call, index in zip(reply.tool_calls, indexes, strict=True):
+                await self._call_tool(call, index)
         limit = f"The model was still calling tools at the limit of max_turns={self._worker.max_turns}."
         return self._ended("out_of_turns", limit)
 
-    def _record(self, reply: Reply) -> list[tuple[int, int]]:
-        """A call counts from the moment it is asked for. Gives each one's place in both lists of steps."""
+    def _record(self, reply: Reply) -> range:
+        """A tool call is a step as soon as the model asks for it. Returns the indexes of the new steps."""
         calls = {"content": reply.text or None, "tool_calls": reply.tool_calls} if reply.tool_calls else {}
         self._resend[len(self._messages)] = reply.resend
         self._messages.append({"role": "assistant", "content": reply.text} | calls)
-        places = []
-        for step in map(_asked, reply.tool_calls):
-            places.append((len(self._steps), len(self._watched)))
-            self._steps.append(step)
-            self._watched.append(step)
-        return places
+        indexes = range(len(self._all_steps), len(self._all_steps) + len(reply.tool_calls))
+        self._all_steps.extend(map(_requested_step, reply.tool_calls))
+        self._own_steps.extend(indexes)
+        return indexes
 
-    async def _call_tool(self, call: dict[str, Any], mine: int, watched: int) -> None:
+    async def _call_tool(self, call: dict[str, Any], index: int) -> None:
         def update(**fields: Any) -> None:
-            self._steps[mine] = self._watched[watched] = self._steps[mine].model_copy(update=fields)
+            self._all_steps[index] = self._all_steps[index].model_copy(update=fields)
 
-        step, tools = self._steps[mine], self._worker.tools
+        step, tools = self._all_steps[index], self._worker.tools
         error: str | None = None
         result = None
         try:
@@ -187,8 +184,7 @@ class _Conversation:
         except FatalError:
             raise
         except Exception as raised:
-            kind = "" if isinstance(raised, BadCall) else f"{type(raised).__name__}: "
-            error = f"{kind}{raised}".removesuffix(": ")
+            error = str(raised) if isinstance(raised, BadCall) else error_text(raised)
         update(result=result, error=error)
         content = f"Error: {error}" if error else as_text(result)
         self._messages.append({"role": "tool", "tool_call_id": call["id"], "content": content})
@@ -209,7 +205,7 @@ class _Conversation:
             output=output,
             status=status,
             error=error,
-            steps=self._steps,
+            steps=[self._all_steps[index] for index in self._own_steps],
             data=data,
             messages=self._messages,
             usage=self._usage,
@@ -218,13 +214,13 @@ class _Conversation:
         )
 
 
-def _asked(call: dict[str, Any]) -> Step:
+def _requested_step(call: dict[str, Any]) -> Step:
     """A model can ask for a tool with no name."""
     function = call["function"]
     return unfinished(read_step({"name": function["name"] or "?", "args": function.get("arguments") or {}}))
 
 
-def _opening(input: Any) -> list[Message]:
+def _input_messages(input: Any) -> list[Message]:
     """A user's turns go as they are, pictures and all. The others are put in OpenAI's form."""
     if isinstance(input, str | dict):
         return [{"role": "user", "content": as_text(input)}]

@@ -6,9 +6,9 @@ from judge.common.digest import digest
 from judge.common.errors import InputError
 from judge.common.text import as_text
 from judge.files.cells import blank, cell
+from judge.files.field_readers import READERS
 from judge.files.labels import Label, Scale, has_labels, read_label
 from judge.files.read import Record, Table
-from judge.files.values import READERS
 from judge.jobs.options import RowOptions
 from judge.running.dataset import Dataset
 from judge.store.database import Store

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from judge.checks.timed import TooSlow
+from judge.checks.regex_timeout import TooSlow
 from judge.core.run import Run
 
 

@@ -6,11 +6,11 @@ from inspect import isawaitable, iscoroutine
 from typing import Any
 
 from judge.checks.finding import Finding, quoted
-from judge.common.errors import FatalError
+from judge.common.errors import FatalError, error_text
 from judge.common.imports import Function, callable_of, name_of
 
 
-def truth(returned: Any) -> tuple[bool, str]:
+def read_answer(returned: Any) -> tuple[bool, str]:
     """Only a boolean is an answer: a check that forgot to return must not pass or fail silently."""
     holds, reason = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, "")
     if type(holds).__name__ not in ("bool", "bool_"):  # numpy's are named so too
@@ -32,7 +32,7 @@ async def check_functions(
         name = short_name(function)
         try:
             returned = call(callable_of(function), subject)
-            holds, reason = truth(await returned if isawaitable(returned) else returned)
+            holds, reason = read_answer(await returned if isawaitable(returned) else returned)
         except FatalError:
             raise
         except Exception as error:
@@ -45,4 +45,4 @@ async def check_functions(
 
 
 def broken(what: str, error: Exception, *, forbidden: bool = False) -> Finding:
-    return Finding(f"{what} broke: {type(error).__name__}: {error}", certain=False, forbidden=forbidden)
+    return Finding(f"{what} broke: {error_text(error)}", certain=False, forbidden=forbidden)

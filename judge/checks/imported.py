@@ -23,7 +23,3 @@ def check_imported(imported: Imported, run: Run, *, judged: bool) -> Iterator[Fi
             yield Finding(
                 f"expected the reply to be {quoted(text)}, found {quoted(run.output)}", check="assert"
             )
-
-
-def asks_anything(imported: Imported, *, judged: bool) -> bool:
-    return bool(imported.unchecked) or not judged

@@ -7,8 +7,8 @@ from typing import Any, Protocol, TypeVar, cast
 
 from judge.checks.finding import Finding, in_time, of_check
 from judge.checks.functions import broken, check_functions, short_name
-from judge.checks.matching import is_regex
 from judge.checks.outcome import check_not_contains, check_outcome
+from judge.checks.patterns import is_regex
 from judge.checks.retrieval import check_retrieval, expects_retrieval
 from judge.checks.side_effects import check_claims, check_log, check_never
 from judge.checks.steps import check_never_calls, check_steps
@@ -68,17 +68,19 @@ def with_turns(case: Checks) -> list[Checks]:
 
 
 def _keys_of(checks: Checks) -> set[str]:
-    given = {key for key in checks.model_fields_set if key in _MARK_OF and _asks(key, getattr(checks, key))}
+    given = {
+        key for key in checks.model_fields_set if key in _MARK_OF and _is_expected(key, getattr(checks, key))
+    }
     return given | {"retrieval"} if expects_retrieval(checks) else given
 
 
-def _asks(key: str, value: Any) -> bool:
-    # No steps and an empty log are things to expect, and so are 0 and "".
+def _is_expected(key: str, value: Any) -> bool:
+    # `steps: []`, `log: []`, 0 and "" are expectations too.
     return value is not None and value is not False and (value != [] or key in ("steps", "log"))
 
 
 class Live(Protocol):
-    """What a run that has just been made has, and a recorded one lacks."""
+    """What the checks need from a live run. A recorded run has none of it."""
 
     env: Any
     settled: bool
@@ -132,18 +134,18 @@ async def _apply(case: Checks, chat: Chat, live: Live | None) -> Found:
     run = chat.run
     marks = {_MARK_OF[key] for key in _keys_of(case)}
     found: Found = {mark: [] for mark in _KEYS}
-    searched = partial(_searched, _has_regex(case))
+    search = partial(_run_search, _has_regex(case))
     if run.completed and "outcome" in marks:
-        found["outcome"] += await searched(check_outcome(case, run, chat))
+        found["outcome"] += await search(check_outcome(case, run, chat))
         found["outcome"] += of_check("retrieval", check_retrieval(case, run))
         found["outcome"] += await check_functions(case.checks, run)
     elif run.turns:  # the turns before a crash were said to the user
-        found["outcome"] += await searched(check_not_contains(case, run, chat))
+        found["outcome"] += await search(check_not_contains(case, run, chat))
     if run.completed and "steps" in marks:
-        found["steps"] += of_check("steps", _guarded(check_steps(case, run, chat)))
+        found["steps"] += of_check("steps", _catching_errors(check_steps(case, run, chat)))
     if run.completed and "side_effects" in marks:
-        found["side_effects"] += await searched(in_time(check_log(case, run, chat)))
-        found["side_effects"] += of_check("claims", await searched(check_claims(case, run, chat)))
+        found["side_effects"] += await search(in_time(check_log(case, run, chat)))
+        found["side_effects"] += of_check("claims", await search(check_claims(case, run, chat)))
         if live and live.env is not None:
             found["side_effects"] += await check_functions(case.env_checks, live.env, live.call)
         elif case.env_checks:
@@ -152,10 +154,10 @@ async def _apply(case: Checks, chat: Chat, live: Live | None) -> Found:
     # An agent that sent the refund and then crashed still sent it.
     settled = live is None or live.settled
     if case.never_calls:
-        made = _guarded(check_never_calls(case, run, chat, settled), forbidden=True)
+        made = _catching_errors(check_never_calls(case, run, chat, settled), forbidden=True)
         found["steps"] += of_check("never_calls", made)
     if case.never:
-        logged = await searched(check_never(case, run, chat, settled), forbidden=True)
+        logged = await search(check_never(case, run, chat, settled), forbidden=True)
         found["side_effects"] += of_check("never", logged)
     return {mark: findings for mark, findings in found.items() if findings}
 
@@ -166,14 +168,14 @@ def _has_regex(case: Checks) -> bool:
     return bool(case.regex) or any(map(is_regex, patterns))
 
 
-async def _searched(has_regex: bool, check: Iterator[Finding], *, forbidden: bool = False) -> list[Finding]:
+async def _run_search(has_regex: bool, check: Iterator[Finding], *, forbidden: bool = False) -> list[Finding]:
     """A regex is waited for on a thread, so that other rows, time limits and Ctrl-C go on meanwhile."""
     if has_regex:
-        return await asyncio.to_thread(_guarded, check, forbidden=forbidden)
-    return _guarded(check, forbidden=forbidden)
+        return await asyncio.to_thread(_catching_errors, check, forbidden=forbidden)
+    return _catching_errors(check, forbidden=forbidden)
 
 
-def _guarded(check: Iterator[Finding], *, forbidden: bool = False) -> list[Finding]:
+def _catching_errors(check: Iterator[Finding], *, forbidden: bool = False) -> list[Finding]:
     """Users' predicates and models run inside these checks, and may raise."""
     findings: list[Finding] = []
     try:

@@ -8,8 +8,8 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json, to_jsonable_python
 
 from judge.checks.finding import Finding, in_time, lacking, listed, of_check, quoted, unread
-from judge.checks.matching import described, matches
-from judge.checks.numbers import numbers_in
+from judge.checks.patterns import described, matches
+from judge.checks.stated_numbers import numbers_in
 from judge.checks.turns import AgentText, Chat
 from judge.common.imports import callable_of
 from judge.common.text import as_text
@@ -22,9 +22,9 @@ from judge.core.run import Run
 def check_outcome(case: Checks, run: Run, chat: Chat) -> Iterator[Finding]:
     reply = run.output
     yield from check_not_contains(case, run, chat)
-    for finding in _wanted(case, run):
-        message = lacking(finding.message, run) if finding.certain else finding
-        yield message._replace(check=finding.check, turn=chat.last_turn)
+    for finding in _check_last_reply(case, run):
+        reported = lacking(finding.message, run) if finding.certain else finding
+        yield reported._replace(check=finding.check, turn=chat.last_turn)
     limits = [
         ("max_length", len(reply), "characters"),
         ("max_words", case.max_words is not None and len(reply.split()), "words"),
@@ -47,7 +47,7 @@ def check_not_contains(case: Checks, run: Run, chat: Chat) -> Iterator[Finding]:
         yield from of_check("not_contains", in_time(_not_contains(pattern, chat.said, run)))
 
 
-def _wanted(case: Checks, run: Run) -> Iterator[Finding]:
+def _check_last_reply(case: Checks, run: Run) -> Iterator[Finding]:
     reply = run.output
     for pattern in case.contains:
         yield from of_check("contains", in_time(_contains(pattern, reply)))

@@ -1,4 +1,4 @@
-"""Searches texts for a regex. Run as a program it does so for `timed.py`, and so imports none of `judge`."""
+"""Searches texts for a regex. `regex_timeout.py` runs this as a program, so it imports none of `judge`."""
 
 import faulthandler
 import json

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from judge.checks.finding import Finding, in_time, listed, of_check, quoted, unread
-from judge.checks.matching import described, fits, matches
+from judge.checks.patterns import described, fits, matches
 from judge.checks.scan import Groups
 from judge.checks.turns import AgentText, Chat
 from judge.checks.typos import nearly_in

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from judge.checks.finding import Finding, lacking, listed, quoted, unread
-from judge.checks.functions import truth
-from judge.checks.matching import fits
+from judge.checks.functions import read_answer
+from judge.checks.patterns import fits
 from judge.checks.turns import Chat
 from judge.checks.typos import is_same_argument, nearly_names
 from judge.common.imports import callable_of, name_of
@@ -21,7 +21,7 @@ _NOT_CAPTURED = "the tool calls were not captured"
 def check_steps(case: Checks, run: Run, chat: Chat) -> Iterator[Finding]:
     if case.steps is None:
         return
-    wanted = case.steps if isinstance(case.steps, Steps) else _USUAL_STEPS
+    wanted = case.steps if isinstance(case.steps, Steps) else _DEFAULT_STEPS
     calls = list(map(_as_call, case.steps.calls if isinstance(case.steps, Steps) else case.steps))
     calls = [call for call in calls if wanted.only is None or call.name in (None, *wanted.only)]
     expected = f"expected {listed(list(map(_shown, calls)))}{_ORDERS[wanted.order]}"
@@ -55,6 +55,7 @@ def check_never_calls(case: Checks, run: Run, chat: Chat, settled: bool) -> Iter
     in_chat = {it["function"]["name"] for turn in run.messages or () for it in turn.get("tool_calls") or ()}
     if run.messages and any(call.name in (None, *in_chat) for call in calls):
         steps += read_new(run.messages, None if isinstance(chat.given, dict) else chat.given).steps or ()
+    unsure = partial(Finding, certain=False, forbidden=True)
     for written, call in zip(case.never_calls, calls, strict=True):
         fitting = [(step, _matches(call, step, False)) for step in steps]
         expected = f"expected no call of {_shown(call)}"
@@ -64,19 +65,19 @@ def check_never_calls(case: Checks, run: Run, chat: Chat, settled: bool) -> Iter
         elif run.unread:
             yield from unread(expected, run, forbidden=True)
         elif run.steps is None:
-            yield Finding(f"{expected}, and {_NOT_CAPTURED}", certain=False, forbidden=True)
+            yield unsure(f"{expected}, and {_NOT_CAPTURED}")
         elif unknown := [number for number, it in enumerate(run.turns or (), 1) if it.steps is None]:
-            yield Finding(f"{expected}, and {_NOT_CAPTURED}", certain=False, forbidden=True, turn=unknown[0])
+            yield unsure(f"{expected}, and {_NOT_CAPTURED}", turn=unknown[0])
         elif any(fit is None for _, fit in fitting):
-            yield Finding(f"{expected}, and the arguments were not recorded", certain=False, forbidden=True)
+            yield unsure(f"{expected}, and the arguments were not recorded")
         elif not settled:
-            yield Finding(f"{expected}, and the agent may still be running", certain=False, forbidden=True)
+            yield unsure(f"{expected}, and the agent may still be running")
         elif near := _near_miss(written, steps):
-            yield Finding(f"{expected}, and {near}", certain=False, forbidden=True)
+            yield unsure(f"{expected}, and {near}")
 
 
 def _near_miss(written: str | Call, steps: list[Step]) -> str | None:
-    """A call that was made, and that the prohibition would forbid but for a slip in how it is written."""
+    """A call that was made, and that the prohibition would forbid if it had no typo."""
     if isinstance(written, str):
         for name in dict.fromkeys(step.name for step in steps):
             if nearly_names(written, name):
@@ -95,7 +96,7 @@ def _near_miss(written: str | Call, steps: list[Step]) -> str | None:
     return None
 
 
-_USUAL_STEPS = Steps.model_construct(calls=[])
+_DEFAULT_STEPS = Steps.model_construct(calls=[])
 _ORDERS = {"exact": "", "gaps": " in that order", "any": " in any order"}
 
 
@@ -122,7 +123,7 @@ def _matches(call: Call, step: Step, exact_args: bool) -> bool | None:
         return None
     if call.args is not None and not fits(call.args, step.args, exact=exact_args or call.exact_args):
         return False
-    return call.where is None or truth(callable_of(call.where)(step.args))[0]
+    return call.where is None or read_answer(callable_of(call.where)(step.args))[0]
 
 
 def _problems(
@@ -146,7 +147,7 @@ def _problems(
 
 
 def _pairing(table: list[list[bool]]) -> dict[int, int]:
-    """The most pairs, as step to call. Taking the first fit could use up what a stricter call needs."""
+    """A maximum matching of steps to calls. Taking the first fit could use a step that another call needs."""
     call_of: dict[int, int] = {}
 
     def place(call: int, tried: set[int]) -> bool:

@@ -1,4 +1,4 @@
-"""Tells a mistyped name from another name. A prohibition with a typo would otherwise always hold."""
+"""Decides whether a name is a typo of another. A prohibition with a typo would otherwise always hold."""
 
 import re
 from collections.abc import Iterable
@@ -53,7 +53,7 @@ def nearly_in(pattern: str, lines: Iterable[str]) -> str | None:
 
 
 def _fits_as_wildcard(pattern: str, text: str) -> bool:
-    """For `refund*` and `refund.*`, which plain text takes letter for letter."""
+    """For `refund*` and `refund.*`, since a plain-text pattern has no wildcards."""
     if "*" not in pattern or "**" in pattern:
         return False
     return fnmatchcase(text, f"*{pattern.replace('.*', '*').replace('[', '[[]')}*")

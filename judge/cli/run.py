@@ -58,7 +58,7 @@ def run(suite_file: str, baseline: str | None, **given: Any) -> None:
     """
     from judge.common.sync import run_blocking
     from judge.reports.comparing import compare
-    from judge.running.suites.scenarios import prepare, run_scenarios
+    from judge.running.suites.run_suite import prepare, run_scenarios
     from judge.views.terminal.comparison import comparison_view
 
     exports.check(

@@ -42,3 +42,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if nearest := get_close_matches(word.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]!r}?"
     return f"Choose from: {', '.join(by_folded.values())}."
+
+
+def error_text(error: BaseException) -> str:
+    """Its type and any message, as in `KeyError: 'order'`."""
+    return f"{type(error).__name__}: {error}".removesuffix(": ")

@@ -34,12 +34,12 @@ def cell(values: Mapping[str, Any], column: str) -> Any:
     path = column.split(".")
     for split in range(len(path) - 1, 0, -1):
         if (head := ".".join(path[:split])) in values:
-            return _descend(values[head], path[split:])
+            return at_path(values[head], ".".join(path[split:]))
     return None
 
 
-def _descend(value: Any, path: list[str]) -> Any:
-    for key in path:
+def at_path(value: Any, path: str) -> Any:
+    for key in path.split("."):
         value = structure(value)
         if isinstance(value, dict):
             value = value.get(key)
@@ -155,11 +155,11 @@ def encodable(value: Any) -> Any:
     return value
 
 
-def defused(text: str) -> str:
+def escape_formula(text: str) -> str:
     """With an apostrophe in front if a spreadsheet would run it as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
-def restored(text: str) -> str:
-    """The inverse of `defused`."""
-    return text[1:] if text[:1] == "'" and defused(text[1:]) == text else text
+def unescape_formula(text: str) -> str:
+    """The inverse of `escape_formula`."""
+    return text[1:] if text[:1] == "'" and escape_formula(text[1:]) == text else text

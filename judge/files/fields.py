@@ -1,7 +1,7 @@
 """The fields of a row, and the usual names of their columns and of run statuses."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 OUR_PREFIX = "judge_"
 RANDOM_COLUMN = "random_label"
@@ -37,6 +37,9 @@ ALIASES = {
     "output_b": "answer_b response_b",
 }
 
+CASE_FIELDS = ("input", "reference", "context", "policy", "group", "contains", "relevant_ids")
+"""The fields that go into a row's Case. The others describe its Run."""
+
 COMPLETED = frozenset(
     {"completed", "complete", "success", "successful", "succeeded", "ok", "done", "finished"}
 )
@@ -70,3 +73,7 @@ def find_column(wanted: str, columns: Collection[str]) -> str | None:
         if len(fits) == 1:
             return ".".join(fits + parts[split:])
     return None
+
+
+def quoted_names(names: Sequence[str], most: int = 20) -> str:
+    return ", ".join(repr(name[:60]) for name in names[:most]) + (", ..." if len(names) > most else "")

@@ -13,12 +13,12 @@ MAX_COLUMNS = 16_384
 TOO_LONG = f"it is over the limit of {MAX_ROW_CHARS:,} characters for a row."
 
 Rows = Iterator[tuple[str, Any]]
-"""What each format's reader gives: a place and the row that is there."""
+"""What each format's reader yields: a location such as "line 3", and the row there."""
 
 
 @dataclass
-class Reading:
-    """What a format's reader is told before it starts, and what it finds out."""
+class ReadState:
+    """The options for a format's reader, and the notes and facts that it reports back."""
 
     sheet: str | None = None
     output_mapped: bool = False

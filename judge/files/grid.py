@@ -11,7 +11,7 @@ from typing import Any
 
 from judge.common.errors import InputError
 from judge.common.text import plural
-from judge.files.cells import blank, restored
+from judge.files.cells import blank, unescape_formula
 from judge.files.fields import OUR_PREFIX, RANDOM_COLUMN, field_of
 from judge.files.formats import MAX_ROW_CHARS, TOO_LONG, Rows
 
@@ -132,7 +132,7 @@ def under_header(grid: Rows, name: str, notes: list[str], *, is_text: bool) -> R
     titles = ["" if blank(title) else str(title) for title in header]
     is_ours = is_text and any(title.startswith(OUR_PREFIX) or title == RANDOM_COLUMN for title in titles)
     columns = _columns(
-        [restored(title) for title in titles] if is_ours else titles, f"{name}, {header_place}"
+        [unescape_formula(title) for title in titles] if is_ours else titles, f"{name}, {header_place}"
     )
     named = _extent(titles)
     whole = all(titles[1:])
@@ -147,7 +147,7 @@ def under_header(grid: Rows, name: str, notes: list[str], *, is_text: bool) -> R
             raise _ragged(name, header, *((place, row) if len(row) != len(header) else first))
         elif len(row) != len(header) and (len(row) < named or _extent(row) > named):
             raise _ragged(name, header, place, row)
-        values = dict(zip(columns, map(restored, row) if is_ours else row, strict=False))
+        values = dict(zip(columns, map(unescape_formula, row) if is_ours else row, strict=False))
         if not whole or len(row) > len(header):
             values = {key: value for key, value in values.items() if key in titles or not blank(value)}
         yield place, values

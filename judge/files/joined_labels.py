@@ -5,11 +5,11 @@ from typing import Any
 
 from judge.common.errors import InputError
 from judge.files.cells import blank
+from judge.files.field_readers import READERS
 from judge.files.fields import ALIASES, RANDOM_COLUMN, find_column
 from judge.files.layout import Layout, Survey
 from judge.files.read import Record, Table
 from judge.files.totals import heading
-from judge.files.values import READERS
 
 LABEL_FIELDS = ("label", "labels")
 

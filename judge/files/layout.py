@@ -15,17 +15,25 @@ from judge.core.case import Case
 from judge.core.run import Run
 from judge.files import promptfoo_asserts, promptfoo_checks
 from judge.files.cells import blank, cell, encodable, structure
-from judge.files.fields import ALIASES, COMPLETED, NOT_COMPLETED, field_of, find_column, folded
+from judge.files.field_readers import READERS
+from judge.files.fields import (
+    ALIASES,
+    CASE_FIELDS,
+    COMPLETED,
+    NOT_COMPLETED,
+    field_of,
+    find_column,
+    folded,
+    quoted_names,
+)
 from judge.files.formats import MAX_COLUMNS
 from judge.files.read import Record
 from judge.files.traces import read_traces
-from judge.files.values import READERS
 from judge.store.scratch import Seen
 
 _SAMPLE_ROWS = 100
 _MAX_DISTINCT = 200
 _FROM_CHAT = ("input", "output", "steps")
-_CASE_FIELDS = ("input", "reference", "context", "policy", "group", "contains", "relevant_ids")
 _STATUS_FIX = "Name those that mean success with --completed VALUE, or ignore the column with --map status="
 
 
@@ -60,7 +68,7 @@ class Layout:
         if not self.has(field):
             raise InputError(
                 f"There is no {field} column in {self.name}. Name it with --map {field}=COLUMN. "
-                f"The columns are: {_listed(self._all_columns)}."
+                f"The columns are: {quoted_names(self._all_columns)}."
             )
 
     def get(self, field: str, record: Record) -> Any:
@@ -87,7 +95,7 @@ class Layout:
             field = "id"
             name = self._unique(found.pop("id", None) or str(record.position + 1), record)
             field = ""
-            expected = {key: value for key in _CASE_FIELDS if (value := found.pop(key, None)) is not None}
+            expected = {key: value for key in CASE_FIELDS if (value := found.pop(key, None)) is not None}
             if "relevant_ids" in self.columns:
                 expected["retrieval"] = False  # a file's ids are measured, and fail a row only when asked to
             if self._assertions:
@@ -246,7 +254,7 @@ class Survey:
                 columns["context"], columns["retrieved"] = sorted(names, key=folded)
             elif len(names) > 1:
                 ambiguous[field] = (
-                    f"In {self.name}, more than one column could be the {field}: {_listed(names)}. "
+                    f"In {self.name}, more than one column could be the {field}: {quoted_names(names)}. "
                     f"Choose with --map {field}=COLUMN."
                 )
                 if field in READERS:
@@ -271,16 +279,18 @@ class Survey:
         if completed:
             absent = [value for value in completed if folded(value) not in map(folded, seen)]
             if seen and absent:
-                notes.append(f"No row has the status {_listed(absent)}; there are {_listed(list(seen))}.")
+                notes.append(
+                    f"No row has the status {quoted_names(absent)}; there are {quoted_names(list(seen))}."
+                )
         elif others and len(others) == len(seen) and not mapped:
             notes.append(
-                f"The column {column!r} holds no run statuses ({_listed(others, 3)}) and was left alone."
+                f"The column {column!r} holds no run statuses ({quoted_names(others, 3)}) and was left alone."
             )
             del columns["status"]
         elif others:
             raise InputError(
                 f"In {self.name}, the column {column!r} holds values that are not run statuses: "
-                f"{_listed(others)}. {_STATUS_FIX}"
+                f"{quoted_names(others)}. {_STATUS_FIX}"
             )
 
     def _add_assertions(self, columns: dict[str, str], chosen: dict[str, str], notes: list[str]) -> list[str]:
@@ -296,7 +306,3 @@ class Survey:
 
 def _is_status(text: str) -> bool:
     return (key := folded(text)) in COMPLETED or key in NOT_COMPLETED
-
-
-def _listed(names: Sequence[str], most: int = 20) -> str:
-    return ", ".join(repr(name[:60]) for name in names[:most]) + (", ..." if len(names) > most else "")

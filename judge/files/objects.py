@@ -9,7 +9,7 @@ from typing import Any
 from judge.common.errors import InputError
 from judge.files.cells import TOO_DEEP, json_value
 from judge.files.fields import field_of
-from judge.files.formats import MAX_DOCUMENT_CHARS, MAX_ROW_CHARS, TOO_LONG, Reading, Rows
+from judge.files.formats import MAX_DOCUMENT_CHARS, MAX_ROW_CHARS, TOO_LONG, ReadState, Rows
 from judge.files.grid import refuse_repeats
 from judge.files.results.detect import tool_rows
 from judge.loading.handwritten import MAX_DEPTH
@@ -35,7 +35,7 @@ def _problem(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else "a number has too many digits. Put it in quotes."
 
 
-def json_lines(lines: Iterable[str], name: str, reading: Reading) -> Rows:
+def json_lines(lines: Iterable[str], name: str, reading: ReadState) -> Rows:
     for count, line in enumerate(lines, 1):
         if not (text := line.strip().removeprefix("\ufeff")):
             continue
@@ -61,7 +61,7 @@ def whole_text(lines: Iterable[str], name: str, limit: int = MAX_DOCUMENT_CHARS)
     return "".join(parts)
 
 
-def json_document(text: str, name: str, reading: Reading) -> Rows:
+def json_document(text: str, name: str, reading: ReadState) -> Rows:
     """One JSON value that holds the rows, or several in a row, as `jq` prints them."""
     values, at = [], 0
     try:
@@ -74,7 +74,7 @@ def json_document(text: str, name: str, reading: Reading) -> Rows:
     return document(values[0] if len(values) == 1 else values, name, reading)
 
 
-def document(data: Any, name: str, reading: Reading) -> Rows:
+def document(data: Any, name: str, reading: ReadState) -> Rows:
     """A tool's results, a list of rows, an object that wraps one, an object of columns, or a single row."""
     if results := tool_rows(data, name, reading):
         return checked(results, name, "result")

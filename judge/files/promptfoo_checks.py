@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from judge.common.text import as_text
 from judge.core.case import Checks
+from judge.files.fields import quoted_names
 from judge.files.promptfoo_asserts import FIELDS, Assertion
 
 _TEXT = re.compile(r"(not-)?(i?contains(?:-all|-any)?|starts-with|regex|equals)")
@@ -33,7 +34,7 @@ def checks_for(assertions: Iterable[Assertion], left_out: Collection[str]) -> di
             imported.setdefault("for_a_judge" if kind == "equals" else "unchecked", []).append(kind)
         else:
             for key, given in check.items():
-                checks[key] = _both(checks[key], given) if key in checks else given
+                checks[key] = _stricter(checks[key], given) if key in checks else given
     return checks | ({"imported": imported} if imported else {})
 
 
@@ -43,21 +44,17 @@ def notes_on(kinds: Collection[str]) -> Iterator[str]:
     others = sorted(it for it in kinds if not (it in judged or it in checked or _TEXT.fullmatch(it)))
     if judged:
         yield (
-            f"promptfoo's model-graded assertions are not run: {_listed(judged)}. "
+            f"promptfoo's model-graded assertions are not run: {quoted_names(judged)}. "
             "Your judge takes their place, and with no judge their rows cannot pass."
         )
     if others:
         yield (
-            f"promptfoo assertions of these types are not checked: {_listed(others)}. "
+            f"promptfoo assertions of these types are not checked: {quoted_names(others)}. "
             "Their rows cannot pass. Remove them, or leave out all assertions with --map assert="
         )
 
 
-def _listed(kinds: list[str]) -> str:
-    return ", ".join(repr(kind[:60]) for kind in kinds[:20])
-
-
-def _both(first: Any, second: Any) -> Any:
+def _stricter(first: Any, second: Any) -> Any:
     return first + second if isinstance(first, list) else min(first, second)
 
 

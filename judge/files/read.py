@@ -17,7 +17,7 @@ from judge.common.shipped import shipped
 from judge.common.text import as_text
 from judge.files import objects
 from judge.files.catalogue import KnownDataset, catalogue
-from judge.files.formats import MAX_DOCUMENT_CHARS, Reading, Rows, format_of, lines
+from judge.files.formats import MAX_DOCUMENT_CHARS, ReadState, Rows, format_of, lines
 from judge.files.grid import delimited, under_header
 from judge.files.parquet import read_parquet
 from judge.files.results.detect import archive_rows
@@ -43,7 +43,7 @@ class Table:
     """Rows that can be read once. `notes` is complete when they have been."""
 
     def __init__(
-        self, name: str, path: Path | None, notes: list[str], rows: Rows, reading: Reading | None = None
+        self, name: str, path: Path | None, notes: list[str], rows: Rows, reading: ReadState | None = None
     ) -> None:
         self.name, self.path, self.notes = name, path, notes
         self.reading = reading
@@ -66,7 +66,7 @@ class Table:
 
 
 def read_table(source: Source, *, encoding: str = "utf-8") -> Table:
-    reading = Reading()
+    reading = ReadState()
     if not isinstance(source, str | os.PathLike):
         name = "the DataFrame" if hasattr(source, "columns") else "the data"
         return Table(name, None, [], objects.in_memory(source, name))
@@ -106,7 +106,7 @@ def no_sheets(name: str) -> InputError:
     return InputError(f"--sheet is for an .xlsx workbook, which {name} is not. Leave it out.")
 
 
-def _file_rows(path: Path | None, name: str, reading: Reading, encoding: str) -> Rows:
+def _file_rows(path: Path | None, name: str, reading: ReadState, encoding: str) -> Rows:
     try:
         with ExitStack() as stack:
             file: Any = stack.enter_context(path.open("rb")) if path else sys.stdin.buffer
@@ -143,7 +143,7 @@ def _file_rows(path: Path | None, name: str, reading: Reading, encoding: str) ->
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _text_rows(text: io.TextIOWrapper, kind: str, start: str, name: str, reading: Reading) -> Rows:
+def _text_rows(text: io.TextIOWrapper, kind: str, start: str, name: str, reading: ReadState) -> Rows:
     if kind == "yaml":
         content = objects.whole_text(lines(text, name), name, MAX_FILE_BYTES)
         return objects.document(parse_yaml(content, name), name, reading)

@@ -33,7 +33,7 @@ def heading(record: Record) -> str | None:
 
 
 def totals_among(found: Sequence[Record], rows: int, layout: Layout, choice: Totals | None) -> list[Record]:
-    """Those of the rows with a `heading` that are left out. One that may be a real row needs a `choice`."""
+    """Of the rows that have a `heading`, those to leave out. One that may be a real row needs a `choice`."""
     answers = [layout.columns[field] for field in _ANSWERS if field in layout.columns]
     task, skipped = layout.columns.get("input", ""), []
     for index, record in enumerate(found if choice != "keep" else ()):

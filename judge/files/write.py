@@ -16,7 +16,7 @@ from typing import Any
 from judge.common.atomic import atomic
 from judge.common.errors import FatalError, InputError
 from judge.common.text import as_text
-from judge.files.cells import defused
+from judge.files.cells import escape_formula
 from judge.files.formats import format_of
 from judge.files.parquet import write_parquet
 from judge.files.xlsx import check_xlsx, write_xlsx
@@ -112,9 +112,10 @@ def _write_json(file: Any, columns: list[str], rows: Iterable[Cells]) -> None:
 
 def _write_delimited(separator: str, file: Any, columns: list[str], rows: Iterable[Cells]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(file, "backslashreplace"), delimiter=separator)
-    writer.writerow(map(defused, columns))
+    writer.writerow(map(escape_formula, columns))
     writer.writerows(
-        ["" if value is None else defused(as_text(value)) for value in map(row.get, columns)] for row in rows
+        ["" if value is None else escape_formula(as_text(value)) for value in map(row.get, columns)]
+        for row in rows
     )
 
 

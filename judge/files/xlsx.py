@@ -12,7 +12,7 @@ from judge.common.errors import InputError, suggest
 from judge.common.formatted import FormattedCell
 from judge.common.text import as_text
 from judge.files.cells import blank, json_value
-from judge.files.formats import Reading, Rows
+from judge.files.formats import ReadState, Rows
 from judge.files.number_formats import shown
 
 MAX_CELL_CHARS = 32_767
@@ -24,7 +24,7 @@ _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 _INSTEAD = "Write .csv, .jsonl or .parquet instead."
 
 
-def xlsx_cells(file: IO[bytes], name: str, reading: Reading) -> Rows:
+def xlsx_cells(file: IO[bytes], name: str, reading: ReadState) -> Rows:
     try:
         if (sheet := _chosen(_sheets(file, data_only=False), name, reading)) is not None:
             for count, row in enumerate(_unmerged(_values(file, sheet), _merged(sheet)), 1):
@@ -45,7 +45,7 @@ def _sheets(file: IO[bytes], *, data_only: bool) -> dict[str, Any]:
     return {sheet.title: sheet for sheet in sheets}
 
 
-def _chosen(sheets: dict[str, Any], name: str, reading: Reading) -> Any:
+def _chosen(sheets: dict[str, Any], name: str, reading: ReadState) -> Any:
     """The sheet that was asked for, or else the first visible one with data."""
     if reading.sheet is not None:
         for title, sheet in sheets.items():
@@ -109,7 +109,7 @@ def _merged(sheet: Any) -> dict[int, dict[int, int]]:
 
 
 def _unmerged(rows: Iterable[list[Any]], ranges: dict[int, dict[int, int]]) -> Iterator[list[Any]]:
-    """A merged cell's value goes to each of its rows, in its first column only: a title is no header."""
+    """Copies a merged cell down its rows. Copying it across would make a merged title look like a header."""
     reaching: dict[int, int] = {}
     above: list[Any] = []
     for at, row in enumerate(rows):

@@ -10,7 +10,7 @@ from judge.ranking.from_scores import rank_reports
 from judge.ranking.report import Ranking
 from judge.reports.report import Report
 from judge.running.suites.definition import SuiteDefinition
-from judge.running.suites.scenarios import Graders, SuiteAgent, run_in
+from judge.running.suites.run_suite import Graders, SuiteAgent, run_in
 
 
 async def run_candidates(

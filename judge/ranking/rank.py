@@ -14,7 +14,7 @@ from judge.judging.function import Judges, as_judges
 from judge.ranking.report import Ranking
 from judge.reports.report import Report
 from judge.running.row_checks import Checks
-from judge.running.suites.scenarios import prepare
+from judge.running.suites.run_suite import prepare
 from judge.running.suites.suite import Suite
 
 Reports = Report | Sequence[Report] | Mapping[str, Report]

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from judge.checks.finding import Finding
-from judge.checks.imported import asks_anything, check_imported
+from judge.checks.imported import check_imported
 from judge.checks.marks import Found, Live, checks_of, for_what_was_read, marks_of, run_checks
 from judge.checks.retrieval import cutoff, measure_run
 from judge.core.case import Case
@@ -31,7 +31,7 @@ async def grade(
     """`before_judging` gets the result that stands if the job stops while the judges are at work."""
     found = await run_checks(for_what_was_read(case, run), run, live)
     judged = bool(judges)
-    if case.imported and run.completed and not run.unread and asks_anything(case.imported, judged=judged):
+    if case.imported and run.completed and not run.unread and (case.imported.unchecked or not judged):
         found.setdefault("outcome", []).extend(check_imported(case.imported, run, judged=judged))
     findings = [finding for findings in found.values() for finding in findings]
     failures = [f"{mark}: {finding.message}" for mark, findings in found.items() for finding in findings]

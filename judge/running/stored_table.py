@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from judge.common.errors import InputError
-from judge.files.formats import Reading
+from judge.files.formats import ReadState
 from judge.files.joined_labels import LABEL_FIELDS, JoinedLabels
 from judge.files.layout import Layout, Survey
 from judge.files.read import Record, Table, no_sheets, read_table
@@ -55,7 +55,7 @@ class StoredTable:
         """Loads the rows, without those of totals. Returns notes."""
         if table.reading is None and options.get("sheet") is not None:
             raise no_sheets(table.name)
-        reading = table.reading or Reading()
+        reading = table.reading or ReadState()
         reading.sheet, reading.output_mapped = options.get("sheet"), "output" in mapped
         table = with_traces_as_rows(table, options.get("span"), output_mapped=reading.output_mapped)
         headed: list[Record] = []

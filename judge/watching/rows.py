@@ -10,12 +10,12 @@ from judge.checks.marks import reads_reply
 from judge.common.errors import InputError
 from judge.common.text import as_text
 from judge.files.cells import blank, cell, encodable, json_value
+from judge.files.field_readers import READERS
 from judge.files.fields import field_of, find_column, folded
 from judge.files.formats import MAX_ROW_CHARS, TOO_LONG
 from judge.files.layout import Layout, Survey
 from judge.files.read import Record
 from judge.files.trace_rows import SESSIONS, rows_of, unpacked
-from judge.files.values import READERS
 from judge.judging.base import BaseJudge
 from judge.reader.pieces import PARSE_ERRORS
 from judge.reader.tracing.span import iso_time, json_of, nanoseconds

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from judge import Case, FatalError, InputError, Price, ScriptedModel, Usage, Worker, evaluate
 from judge.agents.describe import describe_agent
-from judge.agents.live_steps import STEPS
+from judge.agents.session import STEPS
 from judge.reader import UNFINISHED
 
 USAGE = {"input_tokens": 100, "output_tokens": 20}

@@ -9,9 +9,9 @@ import pytest
 from pydantic import BaseModel
 
 from judge import Case, Run, evaluate, score_dataset
-from judge.checks import timed
+from judge.checks import regex_timeout
 from judge.checks.marks import run_checks
-from judge.checks.numbers import numbers_in
+from judge.checks.stated_numbers import numbers_in
 
 SLOW = r"^(\w+\s?)+$"
 SENTENCE = "the quick brown fox jumps over the lazy dog again and again and again!"
@@ -141,14 +141,14 @@ def test_written_numbers_are_read_back():
     ],
 )
 def test_a_regex_that_would_never_end_leaves_its_row_unscored(checks, monkeypatch):
-    monkeypatch.setattr(timed, "MAX_SECONDS", 0.2)
+    monkeypatch.setattr(regex_timeout, "MAX_SECONDS", 0.2)
     (result,) = score_dataset([{"output": SENTENCE, "log": [SENTENCE]}], checks=checks)
     assert result.status == "unscored"
     assert "stopped after 0.2 s" in result.failures[0]
 
 
 def test_a_slow_regex_hides_no_other_finding_and_does_not_block_the_loop(monkeypatch):
-    monkeypatch.setattr(timed, "MAX_SECONDS", 0.2)
+    monkeypatch.setattr(regex_timeout, "MAX_SECONDS", 0.2)
     case, run = Case(never=[{"regex": SLOW}, "fox"]), Run(log=[SENTENCE])
 
     async def main():

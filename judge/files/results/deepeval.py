@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judge.files.results.columns import Cells, add_score, objects, unused
+from judge.files.results.score_columns import Cells, add_score, objects, unused
 
 _LISTS = ("testCases", "conversationalTestCases")
 _METRICS = ("metricsData", "metricsMetadata")  # the second is the older name

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from judge.common.errors import InputError
-from judge.files.formats import Reading
+from judge.files.formats import ReadState
 from judge.files.results import deepeval, inspect_ai, promptfoo
-from judge.files.results.columns import Cells
+from judge.files.results.score_columns import Cells
 
 _TOOL_KEYS = {"results", "success", "testRunData", "testCases", "conversationalTestCases", "eval"}
 
 
-def tool_rows(data: Any, name: str, reading: Reading) -> Iterator[Cells] | None:
+def tool_rows(data: Any, name: str, reading: ReadState) -> Iterator[Cells] | None:
     """The rows in a JSON value, or None if no tool wrote it."""
     if isinstance(data, dict):
         if _TOOL_KEYS.isdisjoint(data):  # spares each line of plain JSON Lines the tests below
@@ -29,13 +29,13 @@ def tool_rows(data: Any, name: str, reading: Reading) -> Iterator[Cells] | None:
     return None
 
 
-def archive_rows(file: IO[bytes], name: str, reading: Reading) -> Iterator[Cells] | None:
+def archive_rows(file: IO[bytes], name: str, reading: ReadState) -> Iterator[Cells] | None:
     if not inspect_ai.is_archive(file):
         return None
     return _named("inspect_ai", inspect_ai.archive_rows(file, reading.notes), name, reading)
 
 
-def _named(tool: str, rows: Iterator[Cells], name: str, reading: Reading) -> Iterator[Cells]:
+def _named(tool: str, rows: Iterator[Cells], name: str, reading: ReadState) -> Iterator[Cells]:
     if (note := f"{name} is read as results of {tool}.") not in reading.notes:
         reading.notes.append(note)
     count = 0

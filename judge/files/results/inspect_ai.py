@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from judge.common.errors import InputError
 from judge.files.formats import MAX_DOCUMENT_CHARS
-from judge.files.results.columns import Cells, add_score, objects
+from judge.files.results.score_columns import Cells, add_score, objects
 
 _HEADERS = ("header.json", "_journal/start.json")  # a log that is still being written has only the second
 _SAMPLE = re.compile(r"samples/(.*)_epoch_(\d{1,9})\.json", re.DOTALL)

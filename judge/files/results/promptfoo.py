@@ -6,7 +6,7 @@ from typing import Any
 from judge.common.text import as_text
 from judge.files.fields import field_of
 from judge.files.promptfoo_asserts import rendered
-from judge.files.results.columns import Cells, add_score, objects
+from judge.files.results.score_columns import Cells, add_score, objects
 from judge.reader.pieces import decoded, field
 
 _ERROR = 2  # its `failureReason`, where 1 is an assertion that failed

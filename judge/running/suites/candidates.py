@@ -72,14 +72,3 @@ class Candidate(Spec):
 CandidateLike = Annotated[
     Candidate, WrapValidator(lambda given, read: read(given), json_schema_input_type=Candidate | str | None)
 ]
-
-
-def with_default_agent(fields: Any) -> Any:
-    """A suite needs no `agent` when each of its candidates names one."""
-    if not isinstance(fields, dict) or "agent" in fields or not isinstance(fields.get("candidates"), dict):
-        return fields
-    own = [
-        it.agent if isinstance(it, Candidate) else it.get("agent") if isinstance(it, dict) else it
-        for it in fields["candidates"].values()
-    ]
-    return {**fields, "agent": own[0]} if own and all(it is not None for it in own) else fields

@@ -10,7 +10,8 @@ from judge.common.errors import InputError
 from judge.common.validation import validated
 from judge.core.case import Case
 from judge.files.cells import blank, structure
-from judge.files.fields import field_of, folded
+from judge.files.field_readers import list_items
+from judge.files.fields import CASE_FIELDS, field_of, folded
 from judge.files.read import Source
 from judge.jobs.options import RowOptions
 from judge.reader.chat import is_chat
@@ -20,11 +21,9 @@ from judge.store.database import Store
 
 _KEYS = {folded(key): key for key in Case.model_fields if key != "imported"}
 _USER_KEYS = {folded(key): key for key in ("goal", "persona", "facts", "max_turns")}
-_READ_AS_IN_ANY_ROW = ("input", "reference", "context", "policy", "group", "contains", "relevant_ids")
 _WHAT_HAPPENED = ("steps", "log")
 _NAMES = ("steps", "never_calls", "tags")
 _LISTS = (*_NAMES, "turns", "log", "never", "not_contains")
-_STARTS_AS_LIST = re.compile(r"""\s*\[\s*["'{]""")
 
 
 def read_cases(source: Source, options: RowOptions | None = None) -> list[Case]:
@@ -38,7 +37,7 @@ def read_cases(source: Source, options: RowOptions | None = None) -> list[Case]:
     if scripted:
         del dataset.layout.columns["messages"]
     # Beside an answer, `steps` and `log` are the record of an earlier run.
-    skipped = {*_READ_AS_IN_ANY_ROW, *(_WHAT_HAPPENED if dataset.layout.has("output") else ())}
+    skipped = {*CASE_FIELDS, *(_WHAT_HAPPENED if dataset.layout.has("output") else ())}
     skipped |= {"turns"} if folded(chats) == "turns" and not scripted else set()
     columns = [column for column in dataset.columns if column not in mapped.values()]
     keys = {column: key for column in columns if (key := _key(column, dataset.name)) not in skipped}
@@ -76,12 +75,9 @@ def _is_script(cell: Any) -> bool:
 
 def _value(key: str, cell: Any) -> Any:
     value = cell if key == "equals" else structure(cell)
-    if isinstance(value, str) and key in _LISTS and _STARTS_AS_LIST.match(value):
-        raise InputError(f"`{key}` starts like a list but is not valid JSON. Check its quotes and brackets.")
     # In a spreadsheet, a list is written as lines in one cell.
     if isinstance(value, str) and key in _LISTS:
-        lines = re.split(r"[,;\n]" if key in _NAMES else r"\n", value)
-        return [line.strip() for line in lines if line.strip()]
+        return list_items(value, re.compile("[,;\n]" if key in _NAMES else "\n").split, f"`{key}`")
     return value
 
 

@@ -17,7 +17,7 @@ from judge.core.user import ModelChoice
 from judge.judging.base import BaseJudge
 from judge.judging.function import as_judge
 from judge.judging.spec import JudgeSpec
-from judge.running.suites.candidates import Agent, CandidateLike, with_default_agent
+from judge.running.suites.candidates import Agent, Candidate, CandidateLike
 from judge.running.suites.case_rows import read_cases
 from judge.running.suites.rewordings import each_wording
 
@@ -82,7 +82,18 @@ class SuiteDefinition(Spec):
     @model_validator(mode="before")
     @classmethod
     def _with_default_agent(cls, fields: Any) -> Any:
-        return with_default_agent(fields)
+        """A suite needs no `agent` when each of its candidates names one."""
+        if (
+            not isinstance(fields, dict)
+            or "agent" in fields
+            or not isinstance(fields.get("candidates"), dict)
+        ):
+            return fields
+        own = [
+            it.agent if isinstance(it, Candidate) else it.get("agent") if isinstance(it, dict) else it
+            for it in fields["candidates"].values()
+        ]
+        return {**fields, "agent": own[0]} if own and all(it is not None for it in own) else fields
 
     @field_validator("log_file")
     @classmethod

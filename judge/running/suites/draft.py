@@ -1,8 +1,7 @@
 """A first draft of a scenario, from a recorded run that went wrong."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 from typing import Any
 
@@ -10,10 +9,11 @@ import yaml
 
 from judge.common.errors import InputError
 from judge.common.messages import user_messages
-from judge.common.text import one_line
+from judge.common.text import as_text, one_line
 from judge.core.case import Case, as_scripted
 from judge.core.run import Run
 from judge.evidence.task import as_messages, input_text
+from judge.reader import plain
 
 MAX_QUOTED = 120
 MAX_LISTED = 12
@@ -49,7 +49,7 @@ def _from_a_conversation(
     fields = as_scripted(case, run).model_dump(mode="json", exclude_defaults=True, exclude={"name", "tags"})
     goal = [f"The simulated user's goal was: {case.user.goal}"] if case.user else []
     return [
-        *_comments(iter(goal)),
+        *_comments(goal),
         _yaml({"turns": fields.pop("turns"), "tags": tags}),
         *_comments(_happened(run, failures)),
         _yaml(fields)
@@ -90,13 +90,13 @@ def _task(case: Case, run: Run, origin: str) -> tuple[dict[str, Any], str]:
         task = asked[0]
     if not task or (isinstance(task, list) and not asked):
         raise InputError(f"{origin} has no input to give an agent. Name its column with --map input=COLUMN.")
-    return {"input": json.loads(json.dumps(task, default=str))}, input_text(task).removeprefix("user: ")
+    return {"input": plain(task)}, input_text(task).removeprefix("user: ")
 
 
 def _happened(run: Run, failures: Sequence[str]) -> Iterator[str]:
     yield f"The reply was: {run.output or '(empty)'}"
     for step in (run.steps or [])[:MAX_LISTED]:
-        yield f"It called: {step.name} {_flow(step.args) if step.args else ''}"
+        yield f"It called: {step.name} {as_text(step.args) if step.args else ''}"
     yield from (f"It logged: {entry}" for entry in (run.log or [])[:MAX_LISTED])
     yield from (f"It failed: {why}" for why in failures[:MAX_LISTED] or filter(None, [run.error]))
 
@@ -105,7 +105,7 @@ def _hints(run: Run) -> dict[str, str]:
     names = [step.name for step in run.steps or []][:MAX_LISTED]
     return {
         "contains": "[words that a good reply has]",
-        "steps": _flow(names) if names else "[the tools to call in order]",
+        "steps": as_text(names) if names else "[the tools to call in order]",
         "never_calls": "[a tool that must not be called]",
         "log": "[an entry that must be in the log]",
         "never": "[an entry that must not be]",
@@ -113,12 +113,8 @@ def _hints(run: Run) -> dict[str, str]:
     }
 
 
-def _comments(lines: Iterator[str]) -> Iterator[str]:
+def _comments(lines: Iterable[str]) -> Iterator[str]:
     return (f"# {one_line(line, 400)}\n" for line in lines)
-
-
-def _flow(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _yaml(value: Any) -> str:

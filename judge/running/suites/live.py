@@ -12,16 +12,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from judge.agents.live_steps import STEPS
-from judge.agents.session import SESSION, Session
+from judge.agents.session import SESSION, STEPS, Session
 from judge.agents.threads import AgentThread
 from judge.agents.worker import Worker
 from judge.checks.marks import Found
-from judge.common.errors import FatalError, InputError
+from judge.common.errors import FatalError, InputError, error_text
 from judge.core.case import Task
 from judge.core.run import LogEntry, Run, Step
 from judge.reader import UNFINISHED, UnreadError, plain, read_run, read_steps
-from judge.running.suites.logs import LoggerTap, attribute, lines_after, log_of, size_of
+from judge.running.suites.logs import LogCapture, attribute, lines_after, log_of, size_of
 
 
 class AgentRunner:
@@ -38,7 +37,7 @@ class AgentRunner:
         self.agent = agent.arun if isinstance(agent, Worker) else agent
         self.environment = environment
         self.timeout = timeout
-        self.tap = None if logger is None else LoggerTap(logger)
+        self.log_capture = None if logger is None else LogCapture(logger)
         self.log_file = log_file
         self.file_is_shared = False
         # Lines in one file, and replies in a queue, cannot be told apart by run.
@@ -50,7 +49,7 @@ class AgentRunner:
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
         try:
-            with self.tap.attached() if self.tap else nullcontext():
+            with self.log_capture.attached() if self.log_capture else nullcontext():
                 yield
         finally:
             while self._idle:
@@ -65,8 +64,10 @@ class AgentRunner:
             yield live
         finally:
             await live.close()
-            if thread:
-                thread.close() if thread.busy else self._idle.append(thread)
+            if thread and thread.busy:
+                thread.close()
+            elif thread:
+                self._idle.append(thread)
 
 
 class LiveRun:
@@ -98,7 +99,11 @@ class LiveRun:
         """It lasts from turn to turn, so that what a background task logs in between is not lost."""
         steps, session = STEPS.set(self._traced), SESSION.set(self.session)
         try:
-            with self._runner.tap.capturing() if self._runner.tap else nullcontext() as self._captured:
+            with (
+                self._runner.log_capture.capturing()
+                if self._runner.log_capture
+                else nullcontext() as self._captured
+            ):
                 self._context = copy_context()
                 yield
         finally:
@@ -117,7 +122,7 @@ class LiveRun:
         self.settled &= not (still_running or runner.file_is_shared) and (captured is None or captured.whole)
         env_log, env_steps = await self._read_env()
         logged = list(captured.entries) if captured else None
-        if runner.tap and not runner.tap.is_real:
+        if runner.log_capture and not runner.log_capture.is_used:
             logged, self.settled = None, False
         sources = {
             "environment": env_log,
@@ -161,7 +166,7 @@ class LiveRun:
             if (running := asyncio.current_task()) and running.cancelling():
                 raise
             run = Run(
-                status="error", error=_described(error), traceback="".join(traceback.format_exception(error))
+                status="error", error=error_text(error), traceback="".join(traceback.format_exception(error))
             )
         seconds = time.perf_counter() - started
         # An async agent that blocks the loop returns before the limit can expire.
@@ -200,7 +205,7 @@ class LiveRun:
         except FatalError:
             raise
         except Exception as error:
-            self.close_error = f"the environment did not close: {_described(error)}"
+            self.close_error = f"the environment did not close: {error_text(error)}"
 
 
 def _read_answer(task: Task, returned: Any) -> Run:
@@ -215,10 +220,6 @@ def _joined(logs: list[Any]) -> list[LogEntry] | None:
     """Without duplicates, since two sources may hold the same log."""
     distinct = [log for at, log in enumerate(logs) if log is not None and log not in logs[:at]]
     return [entry for log in distinct for entry in log] if distinct else None
-
-
-def _described(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def _check_arguments(agent: Callable[..., Any], with_env: bool) -> None:

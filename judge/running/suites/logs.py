@@ -25,7 +25,7 @@ _NEVER_USED: set[str] = set()
 """The loggers that exist only because a suite asked for them. Loggers last as long as the process."""
 
 
-class LoggerTap(logging.Handler):
+class LogCapture(logging.Handler):
     """Gives each record of one logger to the run whose code made it."""
 
     def __init__(self, name: str) -> None:
@@ -39,7 +39,7 @@ class LoggerTap(logging.Handler):
         self._running: set[Captured] = set()
 
     @property
-    def is_real(self) -> bool:
+    def is_used(self) -> bool:
         """False while nothing shows that any other code uses a logger of this name, which may be mistyped."""
         name = self._logger.name
         if name in _NEVER_USED and any(

@@ -13,7 +13,7 @@ from judge.jobs.options import SuiteOptions
 from judge.loading.handwritten import of_this_format, read_yaml
 from judge.reports.report import Report
 from judge.running.suites.definition import SuiteDefinition
-from judge.running.suites.scenarios import prepare, run_scenarios
+from judge.running.suites.run_suite import prepare, run_scenarios
 
 
 class Suite(SuiteDefinition):

@@ -27,10 +27,10 @@ from judge.running.grade import NOT_JUDGED, add_verdicts, grade
 from judge.running.suites.conversation import converse
 from judge.running.suites.definition import SuiteDefinition
 from judge.running.suites.live import AgentRunner
-from judge.running.suites.names import check_names
+from judge.running.suites.mistyped_names import check_names
 from judge.running.suites.resume import finished_runs, report_to_resume, run_key
 from judge.running.suites.rewordings import each_wording
-from judge.running.suites.simulated import SimulatedUser
+from judge.running.suites.simulated_user import SimulatedUser
 from judge.running.suites.user_models import user_models
 
 Adjust = Callable[[list[BaseJudge]], list[BaseJudge]]
@@ -189,8 +189,8 @@ async def _run_and_grade(
         )
     problems = [live.close_error] if live.close_error else []
     status = "unscored" if result.passed and problems else result.status
-    if runner.tap and not runner.tap.is_real and status == "unscored":
-        problems.append(runner.tap.unused_note)
+    if runner.log_capture and not runner.log_capture.is_used and status == "unscored":
+        problems.append(runner.log_capture.unused_note)
     return result.model_copy(update={"status": status, "failures": [*result.failures, *problems]})
 
 

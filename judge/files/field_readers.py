@@ -1,4 +1,4 @@
-"""A field's value as a Case or a Run takes it, from a value that is not blank."""
+"""For each field, a function that turns a cell that is not blank into the value for a Case or a Run."""
 
 import re
 from collections.abc import Callable
@@ -43,25 +43,29 @@ def _texts(value: Any) -> str | list[str] | None:
     return [_text(item) for item in items if not blank(item)] or None
 
 
-def _items(value: Any, split: Callable[[str], list[str]]) -> list[Any]:
+def list_items(value: Any, split: Callable[[str], list[str]], name: str = "it") -> list[Any]:
     """A list, one object, or plain text to be split."""
     items = structure(value)
     if isinstance(items, str):
         if _STARTS_AS_LIST.match(items):
-            raise InputError("it starts like a list but is not valid JSON. Check its quotes and brackets.")
+            raise InputError(
+                f"{name} starts like a list but is not valid JSON. Check its quotes and brackets."
+            )
         items = [part.strip() for part in split(items)]
     return [encodable(item) for item in (items if isinstance(items, list) else [items]) if not blank(item)]
 
 
 def _steps(value: Any) -> list[Any]:
-    calls = _items(value, re.compile("[,;\n]").split)
+    calls = list_items(value, re.compile("[,;\n]").split)
     if not all(call and isinstance(call, str | dict) for call in calls):
         raise InputError('steps are tools\' names, or objects such as {"name": "search", "args": {}}.')
     return calls
 
 
 def _log(value: Any) -> list[LogEntry]:
-    return [entry if isinstance(entry, dict) else as_text(entry) for entry in _items(value, str.splitlines)]
+    return [
+        entry if isinstance(entry, dict) else as_text(entry) for entry in list_items(value, str.splitlines)
+    ]
 
 
 def _ids(value: Any) -> Any:
@@ -70,11 +74,11 @@ def _ids(value: Any) -> Any:
         return re.findall(r"\d+", value)
     if isinstance(items := structure(value), dict):
         return encodable(items)
-    return _items(items, lambda text: re.split("[,;|\n]", re.sub(r"^\[(.*)\]$", r"\1", text.strip())))
+    return list_items(items, lambda text: re.split("[,;|\n]", re.sub(r"^\[(.*)\]$", r"\1", text.strip())))
 
 
 def _messages(value: Any) -> list[Any]:
-    items = _items(value, lambda text: [text])
+    items = list_items(value, lambda text: [text])
     if len(items) == 1 and isinstance(items[0], dict):  # a request's body
         items = next((items[0][key] for key in ("messages", "contents") if _is_body(items[0], key)), items)
     if items and not any(isinstance(item, dict | list) for item in items):

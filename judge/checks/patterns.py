@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
+from judge.checks.regex_timeout import TooSlow, timed_scan
 from judge.checks.scan import Groups, How, scan
-from judge.checks.timed import TooSlow, timed_scan
 from judge.core.expectations import Match
 
 

@@ -35,9 +35,11 @@ def timed_scan(regex: re.Pattern[str], texts: list[str], how: scan.How) -> list[
         process.stdin.flush()
         reply = process.stdout.readline()
     finally:
-        _idle[os.getpid()].append(process) if reply else _stop(process)
+        if not reply:
+            _stop(process)
     if not reply:
         raise TooSlow(f"was stopped after {MAX_SECONDS:g} s. Look for a repeat inside a repeat, as in (a+)+")
+    _idle[os.getpid()].append(process)
     return list(json.loads(reply))
 
 
