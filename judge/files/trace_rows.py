@@ -17,12 +17,12 @@ from judge.files.cells import encodable, json_value
 from judge.files.fields import field_of
 from judge.files.formats import Rows
 from judge.files.read import Record, Table
-from judge.reader.pieces import PARSE_ERRORS, UnreadError, decoded, text_of
+from judge.reader.pieces import PARSE_ERRORS, UnreadError, decoded, json_of, text_of
 from judge.reader.spans import BLANK_REPLY, NO_REPLY, Traced, last_question, ranked, read_trace, retrieved
 from judge.reader.tracing import langfuse
 from judge.reader.tracing.conventions import Operation, kind_of
 from judge.reader.tracing.formats import hex_id, recorded_spans
-from judge.reader.tracing.span import Span, iso_time, json_of
+from judge.reader.tracing.span import Span, iso_time
 from judge.store.scratch import Grouped
 
 MAX_ATTRIBUTES = 200

@@ -9,7 +9,7 @@ from judge.core.run import Message, Run, Step, Usage
 from judge.evidence.task import task_of
 from judge.reader.endings import status_of
 from judge.reader.leftovers import unread_keys
-from judge.reader.messages import ParsedMessage, is_message, is_part, parse_message
+from judge.reader.messages import ParsedMessage, is_message, is_part, is_plain_message, parse_message
 from judge.reader.pieces import (
     TEXT_TYPES,
     Fields,
@@ -22,6 +22,7 @@ from judge.reader.pieces import (
     decoded,
     field,
     fields_of,
+    is_tool_name,
     plain,
     take_call,
     text_of,
@@ -45,6 +46,10 @@ def read_chat(messages: Iterable[Any]) -> tuple[str | list[Message] | None, Run]
     stops: list[Stop] = []
     used: list[Usage] = []
     for number, item in enumerate(messages, 1):
+        if is_plain_message(item):
+            turns.append({"role": item["role"], "content": item["content"]})
+            stops = [] if item["role"] == "assistant" else stops
+            continue
         for said in parse_message(item):
             new = list(_turns(said, turns))
             if any(turn["role"] == "assistant" for turn in new):
@@ -64,7 +69,7 @@ def read_chat(messages: Iterable[Any]) -> tuple[str | list[Message] | None, Run]
     ]
     run = Run(
         output=text_in(turns[final]) if final < len(turns) else "",
-        steps=_steps(turns),
+        steps=_steps(turns) if any("tool_calls" in turn for turn in turns) else [],
         messages=turns,
         usage=sum(used, Usage()) if used else None,
         unread=notes[:MAX_UNREAD],
@@ -92,6 +97,9 @@ def read_steps(items: Iterable[Any]) -> tuple[list[Step], list[str]]:
             unread += run.unread
             continue
         for item in group:
+            if _is_plain_step(item):
+                steps.append(read_step(item))
+                continue
             try:
                 steps.append(_step(rest := fields_of(item) or Fields(name=item)))
                 problems = [piece.what for piece in unread_keys(rest)]
@@ -101,25 +109,32 @@ def read_steps(items: Iterable[Any]) -> tuple[list[Step], list[str]]:
     return steps, list(dict.fromkeys(unread))[:MAX_UNREAD]
 
 
+def _is_plain_step(item: Any) -> bool:
+    """True of most steps: they have only a Step's own keys, and need no search for a shape."""
+    return type(item) is dict and item.keys() <= _STEP_KEYS and is_tool_name(item.get("name"))
+
+
 def _is_of_a_chat(item: Any) -> bool:
-    if type(item) is dict and item.keys() <= _STEP_KEYS:  # most steps, which need no search for a shape
-        return False
-    return is_message(item) or is_part(item)
+    return not _is_plain_step(item) and (is_message(item) or is_part(item))
 
 
 def read_step(call: Any) -> Step:
     """A tool's name, or a tool call under the keys that any of the usual tools give it."""
+    if _is_plain_step(call):
+        return _made(call["name"], call.get("args"), call.get("result"), call.get("error"))
     return _step(fields_of(call) or Fields(name=call))
 
 
 def _step(item: Fields) -> Step:
     call = take_call(item)
     result, error = item.take("result", "output"), item.take("error")
-    if not error and (item.get("is_error") or (isinstance(result, str) and result.startswith("Error"))):
+    return _made(call.name, call.arguments, result, error, failed=bool(item.get("is_error")))
+
+
+def _made(name: str, arguments: Any, result: Any, error: Any, *, failed: bool = False) -> Step:
+    if not error and (failed or (isinstance(result, str) and result.startswith("Error"))):
         error = result or "The tool failed."
-    return Step(
-        name=call.name, args=_parsed(call.arguments), result=result, error=text_of(error or None) or None
-    )
+    return Step(name=name, args=_parsed(arguments), result=result, error=text_of(error or None) or None)
 
 
 def unfinished(step: Step) -> Step:

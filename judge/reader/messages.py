@@ -6,7 +6,7 @@ from typing import Any
 
 from judge.core.run import Usage
 from judge.reader.endings import STOP_KEYS, take_stops, take_usage
-from judge.reader.leftovers import holds_call, shows_call, unread_keys
+from judge.reader.leftovers import CALL_MARKUP, holds_call, shows_call, unread_keys
 from judge.reader.pieces import (
     PARSE_ERRORS,
     Fields,
@@ -20,6 +20,7 @@ from judge.reader.pieces import (
     field,
     fields_of,
     listed,
+    may_be_json,
     take_step,
     text_of,
 )
@@ -59,19 +60,24 @@ class ParsedMessage:
 def parse_message(item: Any) -> list[ParsedMessage]:
     """A message, a Responses item or a provider's whole response."""
     try:
-        if isinstance(item, dict) and len(item) == 2 and isinstance(text := item.get("content"), str):
-            # Most messages are only text, and need none of the searches below.
-            if (role := item.get("role")) == "assistant":
-                return [ParsedMessage(role, _text_pieces(text))]
-            if role == "system" or (role == "user" and not tagged_results(text)):
-                return [ParsedMessage(role, [text])]
         return list(_messages(item))
     except PARSE_ERRORS as error:
         return [ParsedMessage("", [_unread(error, item)])]
 
 
+def is_plain_message(item: Any) -> bool:
+    """True of most messages: they are only text, with nothing in it that `parse_message` would change."""
+    if type(item) is not dict or len(item) != 2 or type(text := item.get("content")) is not str:
+        return False
+    if (role := item.get("role")) == "assistant":
+        return "<" not in text and not may_be_json(text) and not CALL_MARKUP.search(text)
+    return role == "system" or (role == "user" and not tagged_results(text))
+
+
 def is_message(item: Any) -> bool:
     """Tells a chat from other data, which may have a `role` or a `type` too."""
+    if is_plain_message(item):
+        return True
     found = fields_of(item)
     if not found:
         return False

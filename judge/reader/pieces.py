@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, is_dataclass
 from functools import lru_cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeGuard
 
 from pydantic import BaseModel
-from pydantic_core import PydanticSerializationError, to_jsonable_python
+from pydantic_core import PydanticSerializationError, from_json, to_jsonable_python
 
 from judge.common.errors import InputError
 from judge.common.text import as_text
@@ -143,18 +143,30 @@ def snake(name: str) -> str:
 
 def field(value: Any, name: str) -> Any:
     """One field of an object or of its JSON, or None."""
-    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+    return value.get(name) if isinstance(value, (dict, Mapping)) else getattr(value, name, None)
 
 
 def listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def json_of(text: str | bytes) -> Any:
+    try:
+        return from_json(text)
+    except (ValueError, TypeError):  # it refuses half of a surrogate pair, as in text that was cut
+        return json.loads(text)
+
+
+def may_be_json(text: str) -> bool:
+    """Whether it starts as an object, a list or a string does."""
+    return text.lstrip().startswith(("{", "[", '"'))
+
+
 def decoded(value: Any) -> Any:
     """The value of JSON text, however often it was encoded; else the value itself."""
-    while isinstance(value, str) and value.lstrip()[:1] in ("{", "[", '"'):
+    while isinstance(value, str) and may_be_json(value):
         try:
-            value = json.loads(value)
+            value = json_of(value)
         except (ValueError, RecursionError):
             break
     return value
@@ -179,11 +191,15 @@ def part_text(value: Any) -> str:
     raise UnreadError("a text part that holds no text")
 
 
+def is_tool_name(name: Any) -> TypeGuard[str]:
+    return isinstance(name, str) and bool(name) and name[0] not in "{["
+
+
 def take_call(call: Fields, default_name: str | None = None) -> ToolCall:
     """A tool call, under the keys that any of the usual tools give it."""
     named = call.inner("function") or call.inner("custom") or call
     name = named.take("name", "tool_name", "tool", "function") or default_name
-    if not name or not isinstance(name, str) or name[0] in "{[":
+    if not is_tool_name(name):
         raise UnreadError("a tool call with no `name`")
     call.drop("type", "view")
     call_id = call.take("call_id", "tool_call_id", "tool_use_id", "id")

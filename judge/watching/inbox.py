@@ -26,8 +26,9 @@ class Inbox:
         self._output_mapped = "output" in (options.get("map") or {}) and not options.get("span")
         self._opened, self._bad = time.time(), 0
         self._traces: dict[str, list[Span]] = defaultdict(list)
-        self._said_full = False
+        self._said_full, self._rows = False, 0
         self.size, self.unsaved = saved.count_waiting(), 0
+        self._uncounted = 0
 
     @property
     def full(self) -> bool:
@@ -48,6 +49,7 @@ class Inbox:
             return self.add_spans(spans)
         self._saved.add_row(found.place, json.dumps(found.values))
         self._state.last_arrival = arrived
+        self._rows += 1
         return None
 
     def add_spans(self, spans: Iterable[Span]) -> None:
@@ -70,19 +72,27 @@ class Inbox:
             self._saved.add_spans(trace, arrived, whole, packed(spans), MAX_ROW_CHARS)
             if self._state.last_arrival != arrived and any(kind_of(span.attributes) for span in spans):
                 self._state.last_arrival = arrived  # health checks are not traffic
+        added = len(self._traces) + self._rows
         self._traces.clear()
-        self.unsaved = 0
+        self.unsaved = self._rows = 0
         self._saved.save_state(self._state.model_dump_json())
         self._saved.store.commit()
-        self.recount()
+        self.resize(added)
         if self.full and not self._said_full and not self._options.get("once"):
             self._say(
                 f"{self.size:,} traces or rows are waiting, so more are taken only as these are graded."
             )
         self._said_full = self.full or (self._said_full and self.size > self._options["max_backlog"] / 2)
 
+    def resize(self, change: int) -> None:
+        """Counting reads the whole backlog, so a large one is counted only once a tenth of it has changed."""
+        self.size += change
+        self._uncounted += abs(change)
+        if self._uncounted * 10 >= self.size:
+            self.recount()
+
     def recount(self) -> None:
-        self.size = self._saved.count_waiting()
+        self.size, self._uncounted = self._saved.count_waiting(), 0
 
     def due(self, most: int, *, ending: bool) -> list[Waiting]:
         """Whole traces that have settled, and those whose root is not worth waiting for any longer."""
@@ -91,6 +101,8 @@ class Inbox:
         # While nothing is taken in, and just after a restart, a root may be on its way.
         listened = self._options.get("once") or now - self._opened >= wait
         found = self._saved.due(settled, now - wait if listened and not self.full else 0, most)
-        if not found and self.full and not self._saved.count_held():
-            return self._saved.due(now, now, most)
+        if not found and self.full:
+            self.recount()
+            if self.full and not self._saved.count_held():
+                return self._saved.due(now, now, most)
         return found

@@ -12,9 +12,9 @@ from yarl import URL
 
 from judge.common.errors import FatalError, InputError
 from judge.files.formats import MAX_ROW_CHARS
-from judge.reader.pieces import PARSE_ERRORS
+from judge.reader.pieces import PARSE_ERRORS, json_of
 from judge.reader.tracing.formats import otel_spans, protobuf_spans
-from judge.reader.tracing.span import Span, json_of
+from judge.reader.tracing.span import Span
 from judge.watching.address import Address, is_loopback
 from judge.watching.inbox import Inbox
 from judge.watching.state import Counts

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from judge.common.errors import InputError
 from judge.files.formats import MAX_ROW_CHARS
 from judge.files.read import read_table
-from judge.reader.tracing.span import json_of
+from judge.reader.pieces import json_of
 
 _HEAD_BYTES = 4096
 _GRID = re.compile(r"\.[ct]sv\b", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Each waiting trace or row as Cases and Runs. Unlike a file's, a stream's columns can change as it goes."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -17,8 +18,8 @@ from judge.files.layout import Layout, Survey
 from judge.files.read import Record
 from judge.files.trace_rows import SESSIONS, rows_of, unpacked
 from judge.judging.base import BaseJudge
-from judge.reader.pieces import PARSE_ERRORS
-from judge.reader.tracing.span import iso_time, json_of, nanoseconds
+from judge.reader.pieces import PARSE_ERRORS, json_of
+from judge.reader.tracing.span import iso_time, nanoseconds
 from judge.running.dataset import Row
 from judge.running.row_checks import Checks, RowChecks
 from judge.store.watches import Waiting
@@ -28,6 +29,7 @@ MAX_LAYOUTS = 256
 UNNAMED = "-1"
 """The name of a row with no id, until it is saved and gets its number."""
 _TIMES = ("time", "timestamp", "created_at", "createdAt", "ts", "@timestamp")
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 _SHOW_A_RUN = {"output", "messages", "error", "status", "steps", "log"}
 _field_of = lru_cache(maxsize=4096)(field_of)
 
@@ -126,6 +128,8 @@ def value_at(values: dict[str, Any], wanted: str) -> Any:
 def time_of(values: dict[str, Any]) -> str:
     """The row's own time, as ISO 8601 or as seconds or milliseconds since 1970. Without one, the present."""
     for given in filter(None, map(values.get, _TIMES)):
+        if isinstance(given, str) and _ISO_TIME.fullmatch(given):
+            return given
         with suppress(ValueError, OverflowError, OSError):
             if isinstance(given, str) and "-" in given:
                 return iso_time(nanoseconds(given) / 1e9)

@@ -123,7 +123,7 @@ class Watcher:
             # A promotion waits for the rows that have come, since one of them may be forbidden.
             if not self._once and self._is_decided(caught_up=read_all and len(page) < room):
                 return await self._check_backlog()
-            if not page and (ending or self._once):
+            if not page and (ending or (self._once and (read_all or self.inbox.full))):
                 return await self._check_backlog()
             # A folder of many files is looked through less often.
             await asyncio.sleep(0 if page else min(max(POLL_SECONDS, 10 * (time.monotonic() - began)), 2))
@@ -203,7 +203,7 @@ class Watcher:
         self._rows.describe()
         self._commit()
         self._monitor.committed()
-        self.inbox.recount()
+        self.inbox.resize(-sum(graded.failed is None for graded in page))
 
     def _record_rows(self, graded: Graded) -> None:
         for row, result, sampled in graded.rows:

@@ -1,5 +1,6 @@
 """What a span did, under the names of the GenAI conventions, OpenInference, or Langfuse's SDK."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
@@ -7,9 +8,9 @@ from judge.core.run import Run, Usage
 from judge.reader.answers import passage
 from judge.reader.chat import is_chat, read_chat
 from judge.reader.messages import is_message
-from judge.reader.pieces import UnreadError, decoded, field, listed, text_of
+from judge.reader.pieces import UnreadError, decoded, field, json_of, listed, text_of
 from judge.reader.tracing import langfuse
-from judge.reader.tracing.span import Span, json_of
+from judge.reader.tracing.span import Span
 
 Kind = Literal["model", "agent", "chain", "tool", "retriever", "reranker", "check", "other"]
 Side = Literal["input", "output"]
@@ -30,6 +31,7 @@ _OTHERS: dict[str, Kind] = {
     "reranker": "reranker",
 }
 _VALUES = {"input": ("input.value", langfuse.INPUT), "output": ("output.value", langfuse.OUTPUT)}
+_STARTS_AS_JSON = re.compile(r'\s*([\[{"\d-]|true|false|null|NaN|Infinity)')
 _HIDDEN = "__REDACTED__"
 """What OpenInference writes in place of content that it is told to hide."""
 _TOKENS = (
@@ -66,8 +68,10 @@ class Operation:
     def parsed(self, name: str) -> Any:
         """Structured values come as JSON text from SDKs whose attributes must be flat."""
         value = self.attributes.get(name)
+        if not isinstance(value, str) or not _STARTS_AS_JSON.match(value):  # a failed parse is slow
+            return value
         try:
-            return json_of(value) if isinstance(value, str) else value
+            return json_of(value)
         except (ValueError, RecursionError):
             return value
 

@@ -1,11 +1,8 @@
 """One span, whatever format it came in."""
 
-import json
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
-
-from pydantic_core import from_json
 
 
 class Span(NamedTuple):
@@ -45,10 +42,3 @@ def nanoseconds(time: str) -> int:
 
 def iso_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def json_of(text: str | bytes) -> Any:
-    try:
-        return from_json(text)
-    except (ValueError, TypeError):  # it refuses half of a surrogate pair, as in text that was cut
-        return json.loads(text)
