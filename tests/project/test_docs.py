@@ -18,13 +18,15 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run_and_print_what_is_shown(page, monkeypatch, pytestconfig):
-    if not page.name.startswith("tutorial"):  # a tutorial starts from nothing but the installed package
+    # A tutorial runs as a user would run it: in a shell, with nothing but the installed package.
+    tutorial = page.name.startswith("tutorial")
+    if not tutorial:
         shutil.copytree(ROOT / "examples", "examples")
     monkeypatch.syspath_prepend(Path.cwd())
     for name, value in TERMINAL.items():
         monkeypatch.setenv(name, value)
     text = page.read_text(encoding="utf-8")
-    stale = [output for output in run_page(text) if not matches(output.shown, output.real)]
+    stale = [output for output in run_page(text, in_shell=tutorial) if not matches(output.shown, output.real)]
     if stale and pytestconfig.getoption("--update-docs"):
         page.write_text(with_real_output(text, stale), encoding="utf-8")
     elif stale:

@@ -11,6 +11,7 @@ import ast
 import io
 import os
 import re
+import shlex
 import subprocess
 import sys
 from collections import defaultdict
@@ -18,6 +19,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
+from support import cli
 from support.shown_output import updated
 
 BLOCK = re.compile(r"^(<!-- not run: .+ -->\n)?```(\w*)\n((?:.*\n)*?)```$", re.MULTILINE)
@@ -31,20 +33,28 @@ class Output(NamedTuple):
     real: str
 
 
-def run_commands(block):
+def run_command(line, in_shell):
+    """Returns the exit code, stdout and stderr.
+
+    Running in this process saves starting Python and loading the models again for each command.
+    """
+    if in_shell or ">" in line:
+        env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+        done = subprocess.run(line, shell=True, capture_output=True, encoding="utf-8", env=env)
+        return done.returncode, done.stdout, done.stderr
+    result = cli(*shlex.split(line, comments=True)[1:])
+    return result.exit_code, result.stdout, result.stderr
+
+
+def run_commands(block, in_shell):
     """Returns the stdout of the last command, or None if that one was not run."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     stdout = None
     for line in block.replace("\\\n", " ").splitlines():
         line, stdout = line.replace("./dev judge ", "judge "), None
         if line.startswith("judge "):
-            env = os.environ | TERMINAL | {"PATH": path}
-            done = subprocess.run(line, shell=True, capture_output=True, encoding="utf-8", env=env)
+            code, stdout, stderr = run_command(line, in_shell)
             expected = re.search(r"# exit (\d+)", line)
-            assert done.returncode == (int(expected[1]) if expected else 0), (
-                f"{line}\n{done.stdout}{done.stderr}"
-            )
-            stdout = done.stdout
+            assert code == (int(expected[1]) if expected else 0), f"{line}\n{stdout}{stderr}"
     return stdout
 
 
@@ -71,7 +81,7 @@ def run_python(block, start, namespace):
     return stdout.getvalue(), comments
 
 
-def run_page(text):
+def run_page(text, in_shell=False):
     """Runs the page in the working folder, and returns an Output for everything that it shows."""
     namespace, outputs, stdout = {"__name__": "example"}, [], None
     for found in BLOCK.finditer(text):
@@ -86,7 +96,7 @@ def run_page(text):
             stdout, comments = run_python(block, found.start(3), namespace)
             outputs += comments
         elif language == "sh":
-            stdout = run_commands(block)
+            stdout = run_commands(block, in_shell)
         elif language in ("text", "console", ""):
             assert before is not None, (
                 f"No example is run before this block. Add <!-- not run: WHY --> above it.\n{block}"
