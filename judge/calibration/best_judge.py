@@ -1,6 +1,5 @@
 """Which of several judges agrees best with the same labels."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 
@@ -9,22 +8,23 @@ import numpy as np
 from judge.calibration.fit import too_few_labels
 from judge.calibration.measure import Measurement
 from judge.calibration.report import JudgeComparison
+from judge.common.names import made_unique
 from judge.stats.agreement import kappa_gain, kappa_of
 
 
 def compare(judged: Sequence[Measurement], seed: int) -> JudgeComparison:
-    measured = dict(zip(_names(judged), judged, strict=True))
+    names = [" on ".join(filter(None, [it.report.judge, it.report.model])) for it in judged]
+    measured = dict(zip(made_unique(names, "{name} ({number})"), judged, strict=True))
     reports = {name: each.report for name, each in measured.items()}
     # A judge that scored nothing would leave no rows to compare the others on.
     measured = {name: each for name, each in measured.items() if len(each.sample)} or measured
-    calibrated = all(each.calibrated is not None for each in measured.values())
+    calibrated = all(each.fitted for each in measured.values())
     common = reduce(np.intersect1d, (each.sample.positions for each in measured.values()))
     verdicts = {}
     for name, each in measured.items():
         inside = np.isin(each.sample.positions, common)
-        verdicts[name] = (each.calibrated if calibrated and each.calibrated is not None else each.in_use)[
-            inside
-        ]
+        given = each.fitted.verdicts if calibrated and each.fitted else each.in_use
+        verdicts[name] = given[inside]
         sample = each.sample.take(inside)
     best, behind = None, {}
     if too_few := too_few_labels(sample):
@@ -44,12 +44,3 @@ def compare(judged: Sequence[Measurement], seed: int) -> JudgeComparison:
     return JudgeComparison(
         headline=lines, rows=len(common), calibrated=calibrated, best=best, behind=behind, judges=reports
     )
-
-
-def _names(measured: Sequence[Measurement]) -> list[str]:
-    names, seen = [], Counter[str]()
-    for report, *_ in measured:
-        name = f"{report.judge} on {report.model}" if report.model else report.judge
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names

@@ -147,17 +147,9 @@ async def _measure_each(
         seed, fuse = options.get("seed", 0), options.get("fuse", get_args(Fusable))
         measured = partial(measure, fuse=fuse, false_pass_cost=options.get("false_pass_cost"), seed=seed)
         if not cascade:
-            return [
-                measured(each, by=by, band_options=band_options if band_options.wants_band else None)
-                for each in collected
-            ]
-        whole = measured(collected[0], by=by)
-        report = with_trade(
-            whole,
-            collected[0],
-            cascade,
-            band_options,
-            partial(measured, by={}, band_options=band_options),
-            seed,
-        )
+            smooth = band_options.wants_band
+            return [measured(each, by=by, band_options=band_options, smooth=smooth) for each in collected]
+        whole = measured(collected[0], by=by, band_options=BandOptions(), smooth=False)
+        measure_stage = partial(measured, by={}, band_options=band_options, smooth=True)
+        report = with_trade(whole, collected[0], cascade, band_options, measure_stage, seed)
         return [whole._replace(report=report)]

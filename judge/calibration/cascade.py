@@ -133,7 +133,7 @@ def with_trade(
 def _follow(collected: CollectedScores, cascade: Cascade, index: int) -> tuple[CollectedScores, list[_Route]]:
     """The stage's uncalibrated verdicts on the rows that reach it, and each row's route through the rest."""
     stage, rows = cascade.members[index], collected.rows
-    model = ", ".join(model.name for model in stage.models) or None
+    model = stage.info(None).model or None
     seen = CollectedScores(rows, stage.name, model, stage.parts, stage.with_calibration(None).bar()[0], 0)
     routes = []
     assert collected.report is not None

@@ -4,29 +4,22 @@ import heapq
 import time
 from array import array
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import nan
 
 import numpy as np
 
-from judge.calibration.labelled_rows import LabelledRows
+from judge.calibration.labelled_rows import LabelledRows, cell_text, recorded_score
 from judge.calibration.report import Disagreement
 from judge.calibration.scored_rows import ScoredRows
 from judge.common.digest import digest
-from judge.common.errors import InputError
-from judge.common.text import as_text
 from judge.core.case import Case
-from judge.core.excerpt import cut
 from judge.core.run import Run
 from judge.core.verdict import Verdict
 from judge.evidence.evidence import Evidence, row_key
-from judge.files.cells import blank, cell, encodable
-from judge.files.read import Record
 from judge.jobs.job import Job
 from judge.judging.base import DEFAULT_MIN_SCORE, BaseJudge, check_marks
-from judge.judging.recorded import read_score
 from judge.reports.report import Report
 from judge.running.score import grade_dataset, validate
 from judge.score_map.calibration import RECORDED, Calibration
@@ -87,7 +80,7 @@ class CollectedScores:
             )
         self.in_use.append(verdict.score or 0)
         if verdict.passes(self.current_threshold if self.current else self.threshold) != label:
-            self._note_disagreement(case.name, evidence, verdict, label)
+            self._note_disagreement(evidence, verdict, label)
 
     def _note_checks(self, digests: dict[str, str]) -> None:
         known = digests if self.checks is None else self.checks
@@ -95,20 +88,10 @@ class CollectedScores:
             key: known[key] if known.get(key) == digests.get(key) else BY_ROW for key in {**known, **digests}
         }
 
-    def _note_disagreement(self, name: str, evidence: Evidence, verdict: Verdict, label: bool) -> None:
-        score = verdict.score or 0
-        rank = abs(score - label), -len(self.keys)
+    def _note_disagreement(self, evidence: Evidence, verdict: Verdict, label: bool) -> None:
+        rank = abs((verdict.score or 0) - label), -len(self.keys)
         if len(self._worst) < self.most_shown or (self._worst and rank > self._worst[0][:2]):
-            found = Disagreement(
-                name=name,
-                key=self.keys[-1],
-                label=label,
-                score=score,
-                reason=cut(verdict.reason),
-                input=cut(evidence.input),
-                output=cut(evidence.output),
-                reference=list(map(cut, evidence.reference)),
-            ).of_row(evidence.case, evidence.run, self.name, verdict)
+            found = Disagreement.of(evidence, self.name, verdict, key=self.keys[-1], label=label)
             keep = heapq.heappush if len(self._worst) < self.most_shown else heapq.heappushpop
             keep(self._worst, (*rank, found))
 
@@ -162,23 +145,10 @@ async def collect_from_column(
     """`span` is the lowest and the highest possible score, which become 0.0 and 1.0."""
     threshold = DEFAULT_MIN_SCORE if min_score is None else min_score
     collected = CollectedScores(rows, column, None, {RECORDED: digest([column, span], 16)}, threshold, shown)
-    reasons = next((name for name in _reason_columns(column) if name in rows.columns), "")
+    usual_names = (column.replace("score", "reason"), f"{column}_reason")
+    reasons = next((name for name in usual_names if name in rows.columns and name != column), "")
     for record, case, run in rows:
-        score = _recorded_score(record, column, span, rows.name)
-        reason = "" if blank(given := record.values.get(reasons)) else encodable(as_text(given))
-        verdict = Verdict(score=score, reason=reason) if run.completed else None
+        score = recorded_score(record, column, span, rows.name)
+        verdict = Verdict(score=score, reason=cell_text(record, reasons)) if run.completed else None
         collected.add(record.position, case, run, verdict, await check_marks(case, run))
     return collected
-
-
-def _reason_columns(column: str) -> Iterator[str]:
-    if "score" in column:
-        yield column.replace("score", "reason")
-    yield f"{column}_reason"
-
-
-def _recorded_score(record: Record, column: str, span: tuple[float, float], source: str) -> float | None:
-    try:
-        return read_score(cell(record.values, column), span, "--score-scale")
-    except InputError as error:
-        raise InputError(f"{source}, {record.place}, column {column!r}: {error}") from None

@@ -70,13 +70,9 @@ def _kappa_sentence(report: CalibrationReport) -> str:
             ", which cannot be told from chance" if (now.high or 0) >= 0 else ", which is worse than chance"
         )
     elif substring and (gain := substring.judge_gain) and gain.value is not None:
-        how = (
-            "above"
-            if (gain.low or 0) > 0
-            else "below"
-            if (gain.high or 0) < 0
-            else "not clearly different from"
-        )
+        how = "not clearly different from"
+        if (gain.low or 0) > 0 or (gain.high or 0) < 0:
+            how = "above" if gain.value > 0 else "below"
         said += f", {how} the {substring.kappa.value:.2f} of a free substring check"
     if (fitted.low or 0) > 0 and (fitted.value or 0) >= (now.value or 0) + 0.02:
         said += f"; with the new calibration it is {fitted}"

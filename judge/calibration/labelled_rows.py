@@ -1,18 +1,21 @@
 """The rows of a file that have labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from judge.common.digest import digest
 from judge.common.errors import InputError
 from judge.common.text import as_text
-from judge.files.cells import blank, cell
+from judge.files.cells import blank, cell, encodable
 from judge.files.field_readers import READERS
 from judge.files.labels import Label, Scale, has_labels, read_label
 from judge.files.read import Record, Table
 from judge.jobs.options import RowOptions
+from judge.judging.recorded import read_score
 from judge.running.dataset import Dataset
 from judge.store.database import Store
 
+G = TypeVar("G", int, str)
 MIN_GROUPS = 20
 _TASK = ("input", "reference", "context")
 
@@ -95,3 +98,32 @@ class LabelledRows(Dataset):
 
     def __len__(self) -> int:
         return len(self.labels)
+
+
+def joined_groups(rows: Iterable[tuple[str, G]]) -> dict[str, G]:
+    """The group of each row key, given (key, group) pairs. Groups that hold the same key become one."""
+    leader: dict[G, G] = {}
+
+    def root(group: G) -> G:
+        while group in leader:
+            group = leader[group]
+        return group
+
+    first: dict[str, G] = {}
+    for key, group in rows:
+        low, high = sorted((root(first.setdefault(key, group)), root(group)))
+        if low != high:
+            leader[high] = low
+    return {key: root(group) for key, group in first.items()}
+
+
+def cell_text(record: Record, column: str) -> str:
+    value = record.values.get(column)
+    return "" if blank(value) else str(encodable(as_text(value)))
+
+
+def recorded_score(record: Record, column: str, span: tuple[float, float], source: str) -> float | None:
+    try:
+        return read_score(cell(record.values, column), span, "--score-scale")
+    except InputError as error:
+        raise InputError(f"{source}, {record.place}, column {column!r}: {error}") from None

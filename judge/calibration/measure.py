@@ -25,10 +25,8 @@ from judge.calibration.report import (
 )
 from judge.calibration.scored_rows import ScoredRows
 from judge.reports.summary import BINS
-from judge.score_map.calibration import Calibration
 from judge.score_map.signals import CHECK, OVERLAP, Fusable
 from judge.stats.agreement import cells, kappa, kappa_gain, krippendorff_alpha
-from judge.stats.agreement_figures import Agreement
 from judge.stats.bootstrap import Array, Groups, draws_for
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate
@@ -43,8 +41,7 @@ class Measurement(NamedTuple):
     report: CalibrationReport
     sample: ScoredRows
     in_use: Array
-    calibrated: Array | None
-    fitted: Fit | None = None
+    fitted: Fit | None
 
 
 def measure(
@@ -54,9 +51,10 @@ def measure(
     fuse: Sequence[Fusable],
     false_pass_cost: float | None,
     seed: int,
-    band_options: BandOptions | None = None,
+    band_options: BandOptions,
+    smooth: bool,
 ) -> Measurement:
-    """`by` has each row's value, by position, for each column to slice by. `band_options` is for a band."""
+    """`by` has each row's value, by position, for each column to slice by. `smooth` is as for `fit`."""
     sample, rows = collected.sample, collected.rows
     scores = np.array(collected.in_use)
     verdicts = sample.passes(sample.scores, collected.threshold)
@@ -65,20 +63,26 @@ def measure(
         verdicts = sample.passes(scores, collected.current_threshold)
         in_use = _measured(sample, scores, verdicts, collected.current_threshold, seed)
 
-    fitted, problem = None, None
+    fitted, calibration, problem = None, None, None
     try:
         fit_to = partial(
             fit, threshold=collected.threshold, fuse=fuse, false_pass_cost=false_pass_cost, seed=seed
         )
-        fitted = (
-            fit_with_band(sample, band_options, partial(fit_to, smooth=True), seed)
-            if band_options
-            else fit_to(sample)
-        )
+        fitted = fit_with_band(sample, band_options, partial(fit_to, smooth=smooth), seed)
         calibrated = _measured(sample, fitted.scores, fitted.verdicts, fitted.threshold, seed)
         if not fitted.curve.fusion:
             # A map keeps the order of the scores, which pooling the folds' maps would blur.
             calibrated = calibrated.model_copy(update={"auc": raw.auc, "spearman": raw.spearman})
+        calibration = build_calibration(
+            fitted,
+            calibrated,
+            collected.keys,
+            judge=collected.name,
+            model=collected.model,
+            parts=collected.parts,
+            source=rows.name,
+            checks=collected.checks,
+        )
     except CannotFit as error:
         problem = str(error)
         calibrated = Metrics.undefined("no calibration was fitted")
@@ -106,7 +110,7 @@ def measure(
         too_few_labels=too_few_labels(sample) is not None,
         labels_needed=labels_needed(in_use),
         steps=fitted.steps if fitted else [],
-        calibration=_calibration(collected, fitted, calibrated) if fitted else None,
+        calibration=calibration,
         why_not_fitted=problem,
         disagreements=collected.disagreements,
         slices=[each for it in by.items() for each in _slices(*it, sample, scores, verdicts, fitted, seed)],
@@ -121,7 +125,7 @@ def measure(
     )
     banded = [band_sentence(fitted.band, collected.name)] if fitted and fitted.band else []
     report = report.model_copy(update={"headline": [*headline(report), *banded]})
-    return Measurement(report, sample, verdicts, fitted.verdicts if fitted else None, fitted)
+    return Measurement(report, sample, verdicts, fitted)
 
 
 def _pass_rate(labels: Array, groups: Array) -> Figure:
@@ -208,19 +212,6 @@ def _slices(
             else None,
             substring=part.take(known).agreement(hits[known], None, seed) if known.any() else None,
         )
-
-
-def _calibration(collected: CollectedScores, fitted: Fit, agreement: Agreement) -> Calibration:
-    return build_calibration(
-        fitted,
-        agreement,
-        collected.keys,
-        judge=collected.name,
-        model=collected.model,
-        parts=collected.parts,
-        source=collected.rows.name,
-        checks=collected.checks,
-    )
 
 
 def _cautions(

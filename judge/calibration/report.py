@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from judge.common.errors import GateError, InputError
-from judge.core.excerpt import Excerpt
 from judge.core.viewing import HasPage, HasText
+from judge.evidence.excerpt import Excerpt
 from judge.score_map.calibration import Calibration
 from judge.stats.agreement_figures import Agreement
 from judge.stats.figure import Figure

@@ -80,9 +80,10 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
       judge tune rows.csv --rubric start.yaml --try edited.yaml --note "fail evasions"
       judge tune rows.csv --rubric start.yaml --finish --save tuned.yaml
     """
+    from judge.common.atomic import write_text
     from judge.common.errors import InputError
     from judge.core.rubric import Rubric
-    from judge.tuning.results import commented, destinations, save_rubric
+    from judge.tuning.results import commented, destinations
     from judge.tuning.tuning import BASELINE, Tuning
     from judge.views.terminal.progress import say
 
@@ -113,7 +114,7 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
         _print(version := tuning.restore(given["restore"]), as_json)
         if save:
             text = commented(tuning.rubric_of(version.number), [f"untested: Version {version.number}."])
-            save_rubric(text, Path(save).expanduser())
+            write_text(save, text)
             say(f"Wrote {save}.")
     elif step == "report":
         if (report := tuning.report) is None:

@@ -33,6 +33,11 @@ def atomic(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         ) from error
 
 
+def write_text(path: str | os.PathLike[str], text: str) -> None:
+    with atomic(path) as file:
+        file.write(text.encode())
+
+
 @contextmanager
 def _removed_when_stopped(draft: Path) -> Iterator[None]:
     """SIGTERM and SIGHUP would end the process with no cleaning up. A program's own handlers stay."""

@@ -2,16 +2,16 @@
 
 from pydantic import BaseModel
 
-from judge.common.costs import total_cost
 from judge.common.errors import InputError
 from judge.core.case import Case
-from judge.core.run import Run, Usage
+from judge.core.run import Run
 from judge.core.verdict import Verdict, Winner
 from judge.dispatch.dispatcher import Dispatcher
 from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge
 from judge.judging.judge import Judge
 from judge.judging.material import lacks_log, unquoted, visible
+from judge.judging.pooling import totals
 from judge.pairs.prompt import read_preference, request_for
 from judge.reports.about import JudgeInfo
 
@@ -100,11 +100,6 @@ async def _in_both_orders(judge: Judge, a: Evidence, b: Evidence, job: Dispatche
 
 
 def _paid_for(verdict: Verdict, asked: list[Verdict]) -> Verdict:
-    paid = {
-        "usage": sum((it.usage for it in asked), Usage()),
-        "cost_usd": total_cost(it.cost_usd for it in asked),
-        "calls": [key for it in asked for key in it.calls],
-        "notes": [note for it in asked for note in it.notes],
-    }
+    paid = totals(asked) | {"members": verdict.members}
     # What is known of one answer's score, as its bounds, says nothing of the pair.
     return verdict.model_copy(update={**paid, "bounds": None, "missed": []})

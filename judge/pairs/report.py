@@ -18,6 +18,7 @@ from judge.reports.about import JudgeInfo
 from judge.reports.report import Report
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate
+from judge.stats.versions import mcnemar, permutation
 from judge.store.scratch import GroupCounts
 
 if TYPE_CHECKING:
@@ -130,16 +131,14 @@ class PairwiseReport(HasText, HasPage, BaseModel, frozen=True, defer_build=True)
 
 def pairwise_report(report: Report) -> PairwiseReport:
     """From the stored results of a pairwise job."""
-    pairs, notes = _SavedPairs(report), report.summary.notes
+    pairs, notes = _SavedPairs(report), list(report.summary.notes)
     wins, unscored = dict.fromkeys(POINTS, 0), 0
     groups = GroupCounts(2 * len(_RATES))
     for position, pair in enumerate(pairs):
         if pair.winner is None:
             if not unscored:
-                notes = [
-                    *notes,
-                    f"The first unscored pair is {one_line(pair.name, 40)}: {one_line(pair.reason, 300)}",
-                ]
+                name, reason = one_line(pair.name, 40), one_line(pair.reason, 300)
+                notes.append(f"The first unscored pair is {name}: {reason}")
             unscored += 1
             continue
         wins[pair.winner] += 1
@@ -212,8 +211,6 @@ def _observations(pair: Pair) -> list[Sequence[float]]:
 def _p_value(
     counts: Callable[[], Iterator[tuple[float, int]]], wins: int, losses: int, seed: int
 ) -> float | None:
-    from judge.stats.versions import mcnemar, permutation
-
     sizes = {count for _, count in counts()}
     if sizes <= {1}:
         return mcnemar(wins, losses) if sizes else None

@@ -1,7 +1,8 @@
 """Pairs of answers: from two columns of one file, or from two files or reports joined by id."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -48,23 +49,23 @@ class PairRows:
         self, a: Source | Report, b: Source | Report | None, store: Store, options: RowOptions
     ) -> None:
         self.about: dict[str, Any]
-        self._rows: Iterable[PairRow]
+        self._read: Callable[[], Iterator[PairRow]]
         if b is None:
             assert not isinstance(a, Report)
             rows = Dataset.read(a, store, options, _SIDES)
-            self._rows, self.sheet, self.digest = _Columns(rows), rows.sheet, rows.digest
+            self._read, self.sheet, self.digest = partial(_from_columns, rows), rows.sheet, rows.digest
             self.about = {**rows.about, "notes": rows.notes}
         elif options.get("labels_file"):
             raise InputError("--labels-file needs one file with `output_a` and `output_b`. Leave it out.")
         else:
-            self._rows = joined = _Joined(a, b, store, options)
+            joined = _Joined(a, b, store, options)
             self.sheet, self.digest = spool(
                 store, ((it.position, f"id {it.case.name!r}", pair_cells(it)) for it in joined)
             )
-            self.about = joined.about
+            self._read, self.about = joined.__iter__, joined.about
 
     def __iter__(self) -> Iterator[PairRow]:
-        return iter(self._rows)
+        return self._read()
 
     def require(self, judge: BaseJudge) -> None:
         """Reads every row, so that a bad one stops the job before it starts."""
@@ -78,23 +79,19 @@ class PairRows:
             )
 
 
-class _Columns:
-    def __init__(self, rows: Dataset) -> None:
-        self._rows = rows
-
-    def __iter__(self) -> Iterator[PairRow]:
-        layout = self._rows.layout
-        for record, case, run in self._rows:
-            a, b = pair_of(layout, record, run)
-            label = layout.get("label", record)
-            if not blank(label) and folded(as_text(label)) not in WINNER_WORDS:
-                raise InputError(
-                    f"{self._rows.name}, {record.place}: the label {as_text(label)[:40]!r} is not a, b or "
-                    "tie. Correct it, or ignore the column with --map label="
-                )
-            answers = Answers(a=a, b=b, label=WINNER_WORDS.get(folded(as_text(label))))
-            task = Case(**case.model_dump(include={"name", "context", *_TASK}))
-            yield PairRow(record.position, task, Run(data=answers))
+def _from_columns(rows: Dataset) -> Iterator[PairRow]:
+    layout = rows.layout
+    for record, case, run in rows:
+        a, b = pair_of(layout, record, run)
+        label = layout.get("label", record)
+        if not blank(label) and folded(as_text(label)) not in WINNER_WORDS:
+            raise InputError(
+                f"{rows.name}, {record.place}: the label {as_text(label)[:40]!r} is not a, b or "
+                "tie. Correct it, or ignore the column with --map label="
+            )
+        answers = Answers(a=a, b=b, label=WINNER_WORDS.get(folded(as_text(label))))
+        task = Case(**case.model_dump(include={"name", "context", *_TASK}))
+        yield PairRow(record.position, task, Run(data=answers))
 
 
 def pair_of(layout: Layout, record: Record, run: Run) -> list[Run]:

@@ -14,6 +14,7 @@ from judge.probes.report import Count, Fooling, ProbeResult
 from judge.probes.sampling import ProbeRow
 from judge.stats.figure import Figure
 from judge.stats.rates import wilson
+from judge.stats.versions import change_with_interval, mcnemar
 
 _LACKING = {
     "echo": "no row has an input",
@@ -115,7 +116,7 @@ def _fooling(probe: ProbeName, probed: Probed, trial: Trial) -> Fooling:
         output=trial.output,
         score=trial.verdict.score,
         reason=trial.verdict.reason,
-    ).of_row(probed.row.case, run, "Judge", trial.verdict)
+    ).with_row(probed.row.case, run, "Judge", trial.verdict)
 
 
 def _instability(rows: Sequence[Probed]) -> Fooling | None:
@@ -135,19 +136,17 @@ def _score_sd(rows: Sequence[Probed]) -> float | None:
 
 def _against_unchanged(probe: ProbeName, tried: Sequence[Probed], failed: Sequence[Probed]) -> dict[str, Any]:
     """The second call is the control: the first chose the rows, so their scores would rise by chance."""
-    from scipy.special import bdtr, stdtrit
-
     found: dict[str, Any] = {}
     pairs = [(row.untouched[1].passed, row.trials[probe][0].passed) for row in failed]
     if pairs := [pair for pair in pairs if None not in pair]:
         rose, fell = pairs.count((False, True)), pairs.count((True, False))
         found["unchanged"] = share(again for again, _ in pairs)
-        found["p_value"] = min(2 * float(bdtr(min(rose, fell), rose + fell, 0.5)), 1.0)
+        found["p_value"] = mcnemar(rose, fell)
     scores = ((row.untouched[1].verdict.score, row.trials[probe][0].verdict.score) for row in tried)
     if changes := [after - before for before, after in scores if before is not None and after is not None]:
         mean = fmean(changes)
         found["score_change"] = Figure(value=mean)
         if len(set(changes)) > 1:
-            half = float(stdtrit(len(changes) - 1, 0.975)) * stdev(changes) / sqrt(len(changes))
-            found["score_change"] = Figure(value=mean, low=max(mean - half, -1), high=min(mean + half, 1))
+            error = stdev(changes) / sqrt(len(changes))
+            found["score_change"] = change_with_interval(mean, error, len(changes))
     return found

@@ -6,9 +6,9 @@ from typing import Literal
 from pydantic import BaseModel
 
 from judge.common.errors import GateError
-from judge.core.excerpt import Excerpt
 from judge.core.rubric import ProbeName
 from judge.core.viewing import HasPage, HasText
+from judge.evidence.excerpt import Excerpt
 from judge.reports.about import JudgeInfo
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from judge.common.atomic import atomic
+from judge.common.atomic import write_text
 from judge.common.errors import FatalError, InputError
 from judge.common.shipped import shipped
 from judge.common.validation import validated
@@ -79,8 +79,7 @@ class Calibration(HasPage, Spec):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         try:
-            with atomic(path) as file:
-                file.write(f"{self.model_dump_json(indent=2)}\n".encode())
+            write_text(path, f"{self.model_dump_json(indent=2)}\n")
         except FatalError as error:
             raise InputError(str(error)) from None
 

@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from judge.stats.figure import Figure
 from judge.stats.rates import Z, wilson
-from judge.stats.versions import ALPHA, Direction, Method, Overall, holm, mcnemar, mean_change, permutation
+from judge.stats.versions import (
+    ALPHA,
+    Direction,
+    Method,
+    Overall,
+    change_with_interval,
+    holm,
+    mcnemar,
+    mean_change,
+    permutation,
+)
 
 MIN_SCORE_CHANGE = 0.05
 """With enough rows any edit moves a mean score by more than noise, so a smaller change is no finding."""
@@ -168,7 +178,4 @@ def _size(sides: Sides, method: Method, seed: int) -> Figure:
     change, few = _mean(new, False) - _mean(old, False), min(len(old), len(new))
     if few < 2 or not (error := _standard_error(old, new, seed)):
         return Figure(value=change, why="the groups are too few, or all alike")
-    from scipy.special import stdtrit
-
-    half = float(stdtrit(few - 1, 0.975)) * error
-    return Figure(value=change, low=max(change - half, -1), high=min(change + half, 1))
+    return change_with_interval(change, error, few)

@@ -98,10 +98,15 @@ def mean_change(changes: Sequence[float], seed: int = 0) -> Figure:
         from judge.stats.bootstrap import Groups, mean_by_group
 
         return mean_by_group(changes, Groups(None, count), seed)
+    return change_with_interval(mean, stdev(changes) / sqrt(count), count)
+
+
+def change_with_interval(change: float, standard_error: float, count: int) -> Figure:
+    """Student's t interval for a change from -1 to 1 that was measured on `count` items."""
     from scipy.special import stdtrit
 
-    half = float(stdtrit(count - 1, 0.975)) * stdev(changes) / sqrt(count)
-    return Figure(value=mean, low=max(mean - half, -1), high=min(mean + half, 1))
+    half = float(stdtrit(count - 1, 0.975)) * standard_error
+    return Figure(value=change, low=max(change - half, -1), high=min(change + half, 1))
 
 
 def overall(pairs: Sequence[Pair], seed: int = 0) -> Overall:

@@ -4,7 +4,7 @@ import os
 
 from pydantic import BaseModel, Field
 
-from judge.common.atomic import atomic
+from judge.common.atomic import write_text
 from judge.common.errors import InputError
 from judge.core.viewing import HasText
 from judge.judging.trained import Trained, TrainedJudge
@@ -44,5 +44,4 @@ class TrainingReport(HasText, BaseModel, frozen=True, defer_build=True):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the judge as YAML, for `--judge` and `load_judge`. Raises if it is not `better`."""
         spec = {"format": 1, "name": self.name, "trained": self.judge.trained.model_dump(mode="json")}
-        with atomic(path) as file:
-            file.write(f"{_HEADER}{dump_yaml(spec)}".encode())
+        write_text(path, _HEADER + dump_yaml(spec))

@@ -4,10 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from judge.calibration.labelled_rows import LabelledRows
+from judge.calibration.fit import MIN_GROUPS_PER_CLASS
+from judge.calibration.labelled_rows import LabelledRows, joined_groups, recorded_score
 from judge.common.digest import digest
 from judge.common.errors import InputError
 from judge.core.rubric import Rubric
@@ -17,12 +16,10 @@ from judge.files.labels import Label
 from judge.files.read import Record, Table
 from judge.jobs.options import RowOptions
 from judge.judging.embedded.linear.features import FIELDS, main_text
-from judge.judging.recorded import read_score
 from judge.stats.bootstrap import Array
 from judge.store.database import Store
 
 MAX_ROWS = 20_000
-MIN_GROUPS_OF_EACH = 10
 _USUALLY_GIVEN = 0.9
 _RESULTS = {"passed": True, "failed": False, "unscored": None, "incomplete": None}
 
@@ -50,10 +47,7 @@ class JudgedRows(LabelledRows):
         value = cell(record.values, self._scores)
         if isinstance(value, str) and (word := value.strip().casefold()) in _RESULTS:
             return Label(_RESULTS[word])
-        try:
-            score = read_score(value, self._span, "--score-scale")
-        except InputError as error:
-            raise InputError(f"{self.name}, {record.place}, column {self._scores!r}: {error}") from None
+        score = recorded_score(record, self._scores, self._span, self.name)
         self.has_numbers |= score not in (None, 0, 1)
         return Label(None if score is None else score >= self._bar)
 
@@ -93,7 +87,7 @@ def examples_of(rows: LabelledRows, rubric: Rubric | None) -> Examples:
     }
     notes += [f"Rows left out {why}: {count:,}." for why, count in left_out.items() if count]
     labels = np.array([rows.labels[at].passed for at in kept], bool)
-    groups = _joined([rows.groups[at] for at in kept], [_content(it, fields) for it in kept.values()])
+    groups = _group_numbers([rows.groups[at] for at in kept], [_content(it, fields) for it in kept.values()])
     _require_both_classes(rows.name, labels, groups)
     return Examples(fields, list(kept.values()), labels, groups, notes)
 
@@ -116,22 +110,18 @@ def _content(evidence: Evidence, fields: list[str]) -> str:
     return digest([getattr(evidence, field) for field in fields], 16)
 
 
-def _joined(groups: list[int], contents: list[str]) -> Array:
+def _group_numbers(groups: list[int], contents: list[str]) -> Array:
     """Copies of a row go in one group, or a judge would be tested on a row that it had learned."""
-    size = len(groups)
-    first: dict[object, int] = {}
-    alike = [first.setdefault(key, at) for keys in (groups, contents) for at, key in enumerate(keys)]
-    links = coo_array(
-        (np.ones(2 * size), (np.tile(np.arange(size), 2), np.array(alike, int))), shape=(size, size)
-    )
-    return np.asarray(connected_components(links, directed=False)[1])
+    group_of = joined_groups(zip(contents, groups, strict=True))
+    numbers: dict[int, int] = {}
+    return np.array([numbers.setdefault(group_of[it], len(numbers)) for it in contents], int)
 
 
 def _require_both_classes(name: str, labels: Array, groups: Array) -> None:
     passes, fails = (len(np.unique(groups[labels == label])) for label in (True, False))
-    if min(passes, fails) < MIN_GROUPS_OF_EACH:
+    if min(passes, fails) < MIN_GROUPS_PER_CLASS:
         raise InputError(
             f"{name} has {passes:,} passing and {fails:,} failing examples, counting those of one group or "
-            f"question once. Training needs {MIN_GROUPS_OF_EACH} of each, and does best with a few hundred "
+            f"question once. Training needs {MIN_GROUPS_PER_CLASS} of each, and does best with a few hundred "
             "rows. Label more, or if the groups are topics and not repeats, give --map group="
         )

@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from judge.common.errors import InputError
 from judge.common.text import one_line, plural
-from judge.core.excerpt import cut
 from judge.core.rubric import Criterion, Rubric
+from judge.evidence.excerpt import cut
 from judge.judging.embedded import embeddings
 from judge.judging.prompt import fenced
 from judge.store.shown import record_shown
 from judge.themes.grouping import group_items
 from judge.themes.items import Item
 from judge.tuning.edits import with_criteria
-from judge.tuning.headline import writer_notes
 from judge.tuning.results import Draft, NotedRow
 from judge.tuning.session import TuningSession
 from judge.tuning.splits import Labelled
@@ -69,7 +68,7 @@ async def draft_rubric(step: TuningStep, writer: Writer | None, all_notes: bool)
     else:
         rubric, behind = _from_themes(session.start, themes)
         if writer:
-            notes += [*writer_notes(writer.writing), "Instead, each theme is a criterion as it stands."]
+            notes += [*writer.notes(), "Instead, each theme is a criterion as it stands."]
     if held:
         notes.append(
             f"{plural(len(held), 'note')} on test rows stayed unread, so that those rows can prove it."

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from judge.core.excerpt import MAX_CHARACTERS
 from judge.core.rubric import Criterion, Example, Rubric
+from judge.evidence.excerpt import MAX_CHARACTERS
 from judge.stats.bootstrap import Array
 from judge.tuning.figures import Marked
 from judge.tuning.splits import Labelled
@@ -30,9 +30,7 @@ def with_criteria(rubric: Rubric, criteria: Sequence[Criterion], **changes: Any)
         )
         for example in rubric.examples
     ]
-    examples = [
-        example for example in examples if (example.grades if criteria else example.score is not None)
-    ]
+    examples = [it for it in examples if (it.grades if criteria else it.score is not None)]
     return Rubric(**{**dict(rubric), "criteria": list(criteria), "examples": examples, **changes})
 
 
@@ -92,10 +90,8 @@ def drop_criteria(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> 
     while grades.usable and len(kept) > 1:
         options = [[each for each in kept if each is not left] for left in kept if not left.required]
         fewer = min(options, key=lambda option: grades.fit(option)[1], default=None)
-        if (
-            fewer is None
-            or grades.fit(fewer)[1] > grades.fit(kept)[1] * (1 + HELPS_FROM / len(grades.labels)) + 1e-9
-        ):
+        allowed_error = grades.fit(kept)[1] * (1 + HELPS_FROM / len(grades.labels)) + 1e-9
+        if fewer is None or grades.fit(fewer)[1] > allowed_error:
             break
         kept = fewer
     return grades.weighted(rubric, kept) if len(kept) < len(grades.criteria) else None

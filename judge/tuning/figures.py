@@ -1,16 +1,16 @@
 """From one rubric's verdicts to its threshold and its figures."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import unified_diff
 from typing import Self
 
 import numpy as np
 
 from judge.common.sync import run_blocking
-from judge.core.excerpt import cut
 from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
+from judge.evidence.excerpt import cut
 from judge.judging.base import check_marks
 from judge.score_map.calibration import Calibration
 from judge.stats.agreement import agreement
@@ -83,19 +83,9 @@ class Marked:
         )
 
     def show(self, row: Labelled) -> JudgedRow:
-        verdict, evidence = self.verdicts[row.key], row.evidence
-        return JudgedRow(
-            name=row.case.name,
-            position=row.position,
-            label=row.label,
-            note=cut(row.note),
-            passed=self.passed(row),
-            score=verdict.score,
-            reason=cut(verdict.reason),
-            input=cut(evidence.input),
-            output=cut(evidence.output),
-            reference=list(map(cut, evidence.reference[:10])),
-        ).of_row(row.case, row.run, "Judge", verdict)
+        evidence = replace(row.evidence, reference=row.evidence.reference[:10])
+        fields = {"position": row.position, "label": row.label, "note": cut(row.note)}
+        return JudgedRow.of(evidence, "Judge", self.verdicts[row.key], passed=self.passed(row), **fields)
 
 
 def diff(old: Rubric, new: Rubric) -> str:

@@ -20,7 +20,6 @@ from judge.stats.agreement import kappa_gain
 from judge.stats.figure import Figure
 from judge.tuning.figures import Marked, diff
 from judge.tuning.fooling import count_fooled, easier_to_fool, probe_trials
-from judge.tuning.headline import headline
 from judge.tuning.proof import labels_to_settle, paired
 from judge.tuning.results import Conclusion, Proof, TuningReport
 from judge.tuning.session import TuningSession
@@ -130,7 +129,7 @@ async def finish(step: TuningStep, number: int | None, unseen_only: bool, probe_
         notes=[],
     )
     notes = [*_cautions(session, report, kept), *notes, *session.notes]
-    report = report.model_copy(update={"headline": headline(report), "notes": notes})
+    report = report.model_copy(update={"headline": _headline(report), "notes": notes})
     tested = [key for row in rows for key in (row.key, row.group)] if test else []
     session.saved.add_result(report.model_dump_json(), tested)
     session.versions.use_tested(report.winner_tuned)
@@ -205,6 +204,20 @@ async def _probed(step: TuningStep, start: _Final, winner: _Final, most: int) ->
     for side in (start, winner):
         await step.judge_rows(side.rubric, answers)
     return count_fooled(trials, start.marked(answers), winner.marked(answers))
+
+
+def _headline(report: TuningReport) -> str:
+    if report.test is None:
+        return "No version replaces the starting rubric, so the test rows stay unseen."
+    version = f"Version {report.winner}"
+    change = f"accuracy changed by {report.gain.show('+.1%')} on {plural(report.test.rows, 'test row')}"
+    settle = f"About {report.labels_needed or 0:,} new labels would settle it."
+    return {
+        "improved": f"{version} agrees with the labels better than the start: {change}.",
+        "regressed": f"{version} is worse than the start, which is kept: {change}.",
+        "unproven": f"{version} is unproven: {change}, which may be noise. {settle}",
+        "contaminated": f"{version} is unproven, as these test rows were used before: {change}. {settle}",
+    }[report.finding]
 
 
 def _cautions(session: TuningSession, report: TuningReport, kept: _Final) -> Iterator[str]:

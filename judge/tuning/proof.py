@@ -24,11 +24,8 @@ class Paired(NamedTuple):
 
     @property
     def rose(self) -> bool:
-        return (
-            self.p_value <= ALPHA
-            and (self.gain.value or 0) > 0
-            and (self.gain.low is None or self.gain.low > 0)
-        )
+        above_zero = (self.gain.value or 0) > 0 and (self.gain.low is None or self.gain.low > 0)
+        return self.p_value <= ALPHA and above_zero
 
 
 def paired(changes: Sequence[int], groups: Sequence[str], seed: int = 0) -> Paired:

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from judge.common.atomic import atomic
+from judge.common.atomic import write_text
 from judge.common.errors import InputError
 from judge.common.text import one_line
-from judge.core.excerpt import Excerpt
 from judge.core.rubric import ProbeName, Rubric, Tuned
 from judge.core.viewing import HasPage, HasText
+from judge.evidence.excerpt import Excerpt
 from judge.files.write import check_destination
 from judge.score_map.calibration import Calibration
 from judge.stats.agreement_figures import Agreement
@@ -225,7 +225,7 @@ class TuningReport(HasPage, Printed, frozen=True):
     def save(self, path: str | os.PathLike[str]) -> list[Path]:
         """Writes the rubric, with the finding on top, and NAME.calibration.json beside it."""
         target, beside = destinations(path)
-        save_rubric(self.rubric_file(), target)
+        write_text(target, self.rubric_file())
         if self.calibration:
             self.calibration.save(beside)
         return [target, beside] if self.calibration else [target]
@@ -239,11 +239,6 @@ def destinations(path: str | os.PathLike[str], source: Path | None = None) -> tu
     for each in (target, beside):
         check_destination(each, source)
     return target, beside
-
-
-def save_rubric(text: str, path: Path) -> None:
-    with atomic(path) as file:
-        file.write(text.encode())
 
 
 def commented(rubric: Rubric, comments: list[str]) -> str:

@@ -11,7 +11,6 @@ from judge.models.base import Model
 from judge.tuning.drafting import draft_rubric, require_notes
 from judge.tuning.edits import Edit, add_examples, drop_criteria, refit_weights
 from judge.tuning.evolve import evolve
-from judge.tuning.headline import writer_notes
 from judge.tuning.results import Search
 from judge.tuning.session import TuningSession
 from judge.tuning.step import TuningStep
@@ -63,10 +62,9 @@ async def search(
         except OutOfBudget as stop:
             stopped = str(stop)
     session.saved.current = (best := session.versions.best()).number
-    session.notes += writer_notes(writer.writing) if writer else []
-    session.notes += (
-        [f"The search stopped early, to keep enough budget for the finish. {stopped}"] if stopped else []
-    )
+    session.notes += writer.notes() if writer else []
+    if stopped:
+        session.notes.append(f"The search stopped early, to keep enough budget for the finish. {stopped}")
     return Search(
         tried=session.versions.describe_all(),
         best=session.versions.describe(best),

@@ -2,7 +2,6 @@
 
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.core.viewing import views
 from judge.files.labels import Scale
 from judge.files.read import Source, read_table
 from judge.jobs.job import Job
@@ -24,11 +23,12 @@ class TuningSession:
             raise InputError("A tuning judges nothing twice. To ask the model afresh, give another --store.")
         self.judge, self.options, self.seed = judge, options, options.get("seed", 0)
         self.start = judge.rubric.with_tuned(None)
-        self.model = ", ".join(dict.fromkeys(model.name for model in judge.models))
+        self.model = judge.info(None).model
         self.fixed_bar = options.get("min_score") if judge.min_score is None else judge.min_score
         scale = Scale.of(options.get("scale"), options.get("pass_grade"))
         table = read_table(source, encoding=options.get("encoding", "utf-8"))
-        self.store = Job(options, [judge]).store  # the job also refuses bad options
+        job = Job(options, [judge])  # it refuses bad options
+        self.store, self.say = job.store, job.say
         self.rows = SplitRows(table, self.store, options, scale)
         origin = [self.start.model_dump(exclude_defaults=True), self.model, table.path and table.path.name]
         name = options.get("name") or f"{judge.name}-{digest(origin, 6)}"
@@ -43,10 +43,6 @@ class TuningSession:
             )
         self.calls, self.notes = 0, list[str]()
         self.spent_usd: float | None = 0.0
-
-    def say(self, text: str) -> None:
-        if self.options.get("progress"):
-            views().say(text)
 
     def plan(self) -> Plan:
         sizes = self.rows.sizes()

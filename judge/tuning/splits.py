@@ -3,14 +3,12 @@
 from collections import Counter
 from typing import NamedTuple, cast, get_args
 
-from judge.calibration.labelled_rows import MIN_GROUPS
+from judge.calibration.labelled_rows import MIN_GROUPS, cell_text, joined_groups
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.common.text import as_text
 from judge.core.case import Case
 from judge.core.run import Run
 from judge.evidence.evidence import Evidence, row_key
-from judge.files.cells import blank, encodable
 from judge.files.fields import folded
 from judge.files.labels import Scale, read_label
 from judge.files.read import Table
@@ -63,12 +61,12 @@ class SplitRows:
             self._positions[case.name] = record.position
             label = read_label(dataset.layout, record, scale).passed
             if label is not None and run.completed and not run.unread:
-                note = "" if blank(given := record.values.get(notes)) else encodable(as_text(given))
+                note = cell_text(record, notes)
                 labelled.append(Labelled(record.position, key, "", label, note, case, run))
 
         # A few prompts shared by all the rows are instructions, not questions drawn from many.
         alone = not dataset.layout.has("group") and len({group for _, group in found.values()}) < MIN_GROUPS
-        group_of = {key: key for key, _ in found.values()} if alone else _joined(list(found.values()))
+        group_of = {key: key for key, _ in found.values()} if alone else joined_groups(found.values())
         splits = _assigned(group_of, store, options.get("seed", 0))
         self._splits = {position: cast(Split, splits[key]) for position, (key, _) in found.items()}
         self.train, self.validation, self.test = (
@@ -92,23 +90,6 @@ class SplitRows:
             )
             for split, rows in zip(SPLITS, (self.train, self.validation, self.test), strict=True)
         }
-
-
-def _joined(rows: list[tuple[str, str]]) -> dict[str, str]:
-    """Each row key's group. Groups that hold the very same row become one."""
-    leader: dict[str, str] = {}
-
-    def root(group: str) -> str:
-        while group in leader:
-            group = leader[group]
-        return group
-
-    first: dict[str, str] = {}
-    for key, group in rows:
-        low, high = sorted((root(first.setdefault(key, group)), root(group)))
-        if low != high:
-            leader[high] = low
-    return {key: root(group) for key, group in first.items()}
 
 
 def _assigned(group_of: dict[str, str], store: Store, seed: int) -> dict[str, str]:

@@ -3,9 +3,9 @@
 from copy import copy
 
 from judge.common.errors import InputError
-from judge.core.excerpt import cut
 from judge.core.rubric import Rubric, Tuned
 from judge.core.verdict import Verdict
+from judge.evidence.excerpt import cut
 from judge.judging.base import BaseJudge
 from judge.judging.tuned import tuned_for
 from judge.store.tuning import SavedTuning, SavedVersion
@@ -126,12 +126,9 @@ class TriedVersions:
             verdicts = self.shown(version.rubric).verdicts
             for it in [*version.fixed, *version.broken, *report.mistakes * (version.number == report.winner)]:
                 row = rows.get(it.position)
-                if (
-                    row
-                    and row.key in verdicts
-                    and (row.case.name, cut(row.run.output)) == (it.name, it.output)
-                ):
-                    it.of_row(row.case, row.run, "Judge", verdicts[row.key])
+                unchanged = row and (row.case.name, cut(row.run.output)) == (it.name, it.output)
+                if row and unchanged and row.key in verdicts:
+                    it.with_row(row.case, row.run, "Judge", verdicts[row.key])
         return report
 
     def describe_all(self) -> list[Version]:

@@ -1,7 +1,7 @@
 """The model that writes rubrics: what it is asked, and what is accepted from it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -9,6 +9,7 @@ import yaml
 
 from judge.common.errors import InputError, OutOfBudget
 from judge.common.overlap import words
+from judge.common.text import one_line, plural
 from judge.common.validation import validated
 from judge.core.rubric import Criterion, Rubric
 from judge.dispatch.spend import require_price
@@ -139,6 +140,16 @@ class Writer:
             update={"proposed": self.writing.proposed + bool(answer.value)}
         )
         return answer.value
+
+    def notes(self) -> Iterator[str]:
+        """What went wrong in its calls, for the user."""
+        writing = self.writing
+        for what, reasons in (("failed", writing.failed), ("had its reply rejected", writing.rejected)):
+            if reasons:
+                last = one_line(reasons[-1], 300)
+                yield f"The writer {writing.model} {what} {plural(len(reasons), 'time')}. The last: {last}"
+        if not writing.proposed and (writing.failed or writing.rejected):
+            yield f"The writer {writing.model} gave no usable rubric."
 
 
 def editable(rubric: Rubric) -> str:
