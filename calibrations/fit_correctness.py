@@ -21,7 +21,7 @@ from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.terms import words
 from judge.judging.embedded.correctness.score import HEADS, examine
 from judge.judging.embedded.scorer import Unreadable
-from judge.probes.answers import WORDINGS
+from judge.probes.changed_answers import WORDINGS
 
 SETS = ("nq301", "triviaqa")
 SIGNS = {"forward": 1, "backward": 1, "either": 1, "recall": 1, "precision": 1, "denial": -1, "added": -1}

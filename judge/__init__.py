@@ -64,7 +64,7 @@ if TYPE_CHECKING:
     from judge.training.report import TrainingReport as TrainingReport
     from judge.training.train import atrain as atrain
     from judge.training.train import train as train
-    from judge.tuning.results import TuningReport as TuningReport
+    from judge.tuning.report import TuningReport as TuningReport
     from judge.tuning.tuning import Tuning as Tuning
     from judge.watching.report import WatchReport as WatchReport
     from judge.watching.watch import awatch as awatch
@@ -111,7 +111,7 @@ _HOMES = {
     "running.suites.suite": ["Suite"],
     "training.report": ["TrainingReport"],
     "training.train": ["atrain", "train"],
-    "tuning.results": ["TuningReport"],
+    "tuning.report": ["TuningReport"],
     "tuning.tuning": ["Tuning"],
     "watching.report": ["WatchReport"],
     "watching.watch": ["awatch", "watch"],

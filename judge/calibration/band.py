@@ -9,11 +9,11 @@ from judge.calibration.band_options import BandOptions
 from judge.calibration.fit import MIN_GROUPS_PER_CLASS, CannotFit, Fit
 from judge.calibration.scored_rows import ScoredRows
 from judge.score_map.parts import DIGITS, Band
-from judge.stats import band
 from judge.stats.bootstrap import Array
+from judge.stats.error_bound import GRID, best_start, steps_passed, totals
 
 FIT_SHARE = 1 / 5
-"""Of the groups. A map has a few numbers to learn, and the test of a bound needs all the rows it can get."""
+"""The share of groups that the map is fitted on. It needs few, and the test of the bound needs many."""
 
 
 def certainties(scores: Array) -> Array:
@@ -21,7 +21,7 @@ def certainties(scores: Array) -> Array:
 
 
 def cut_for(sure: Array, send_on: float) -> float | None:
-    """The highest certainty that at most that share of the rows fall short of. None if all of them may."""
+    """The certainty below which at most `send_on` of the rows lie. None if that is all of them."""
     index = int(send_on * len(sure) + 1e-9)
     return None if index >= len(sure) else max(float(np.sort(sure)[index]), 0.5)
 
@@ -42,7 +42,7 @@ def fit_with_band(
 def _bounded(
     sample: ScoredRows, max_error: float, confidence: float, fit: Callable[[ScoredRows], Fit], seed: int
 ) -> Fit:
-    """The map is never fitted again on all the rows: the bound is of the very map that was tested."""
+    """The map is not refitted on all rows, since the bound holds only for the map that was tested."""
     random = np.random.default_rng(seed % 2**32)
     seen = _to_fit_on(sample, random.permutation(np.unique(sample.groups)))
     fitted = fit(sample.take(seen))
@@ -53,15 +53,15 @@ def _bounded(
     scores[seen], verdicts[seen] = fitted.scores, fitted.verdicts
     sure, wrong = certainties(scores), verdicts != sample.labels
 
-    # Rows of one group err together, so one of each stands for it.
+    # Errors within a group are correlated, so the test uses one row from each.
     others = random.permutation(np.flatnonzero(~seen))
     tested = others[np.unique(sample.groups[others], return_index=True)[1]]
-    start = band.best_start(sure[seen], wrong[seen], len(tested), max_error, 1 - confidence, seed)
-    errors = band.totals(sure[tested], wrong[tested])[start:]
-    answered = band.totals(sure[tested], np.ones(len(tested)))[start:]
-    passed = band.steps_passed(errors, answered, max_error, 1 - confidence)
+    start = best_start(sure[seen], wrong[seen], len(tested), max_error, 1 - confidence, seed)
+    errors = totals(sure[tested], wrong[tested])[start:]
+    answered = totals(sure[tested], np.ones(len(tested)))[start:]
+    passed = steps_passed(errors, answered, max_error, 1 - confidence)
     last = max(passed - 1, 0)
-    cut = float(band.GRID[start + last]) if passed else None
+    cut = float(GRID[start + last]) if passed else None
     found = Band(
         min_certainty=cut,
         answered=_share(sure, cut),
@@ -74,7 +74,7 @@ def _bounded(
 
 
 def _to_fit_on(sample: ScoredRows, groups: Array) -> Array:
-    """The first of the shuffled groups, and more until there are enough. No later label has a say in that."""
+    """A mask of the first shuffled groups, enough to hold both labels. Later labels do not affect it."""
     having = [np.isin(groups, sample.groups[side]).cumsum() for side in (sample.labels, ~sample.labels)]
     fewest = np.searchsorted(np.minimum(*having), MIN_GROUPS_PER_CLASS) + 1
     return np.isin(sample.groups, groups[: max(round(len(groups) * FIT_SHARE), int(fewest))])

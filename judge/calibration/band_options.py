@@ -13,7 +13,7 @@ DEFAULT_CONFIDENCE = 0.9
 
 
 class BandOptions(NamedTuple):
-    """A bound on the error, or a share of rows to pass on, or neither. `stage` counts from 0."""
+    """A bound on the error, or a share of rows for the next stage, or neither. `stage` counts from 0."""
 
     max_error: float | None = None
     confidence: float = DEFAULT_CONFIDENCE

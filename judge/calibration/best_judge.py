@@ -8,7 +8,7 @@ import numpy as np
 from judge.calibration.fit import too_few_labels
 from judge.calibration.measure import Measurement
 from judge.calibration.report import JudgeComparison
-from judge.common.names import made_unique
+from judge.common.unique_names import made_unique
 from judge.stats.agreement import kappa_gain, kappa_of
 
 

@@ -102,7 +102,7 @@ async def _measure_each(
 ) -> list["Measurement"]:
     from threadpoolctl import threadpool_limits
 
-    from judge.calibration.cascade import require_fresh_rows, with_trade
+    from judge.calibration.cascade_tradeoff import require_fresh_rows, with_tradeoff
     from judge.calibration.collect import collect_from_column, collect_from_judge
     from judge.calibration.measure import measure
 
@@ -151,5 +151,5 @@ async def _measure_each(
             return [measured(each, by=by, band_options=band_options, smooth=smooth) for each in collected]
         whole = measured(collected[0], by=by, band_options=BandOptions(), smooth=False)
         measure_stage = partial(measured, by={}, band_options=band_options, smooth=True)
-        report = with_trade(whole, collected[0], cascade, band_options, measure_stage, seed)
+        report = with_tradeoff(whole, collected[0], cascade, band_options, measure_stage, seed)
         return [whole._replace(report=report)]

@@ -35,8 +35,8 @@ class CollectedScores:
     model: str | None
     parts: dict[str, str]
     threshold: float
-    """On the raw score."""
-    most_shown: int
+    """The `min_score` for the raw scores."""
+    max_disagreements: int
     current: Calibration | None = None
     current_threshold: float = DEFAULT_MIN_SCORE
     report: Report | None = None
@@ -90,9 +90,9 @@ class CollectedScores:
 
     def _note_disagreement(self, evidence: Evidence, verdict: Verdict, label: bool) -> None:
         rank = abs((verdict.score or 0) - label), -len(self.keys)
-        if len(self._worst) < self.most_shown or (self._worst and rank > self._worst[0][:2]):
+        if len(self._worst) < self.max_disagreements or (self._worst and rank > self._worst[0][:2]):
             found = Disagreement.of(evidence, self.name, verdict, key=self.keys[-1], label=label)
-            keep = heapq.heappush if len(self._worst) < self.most_shown else heapq.heappushpop
+            keep = heapq.heappush if len(self._worst) < self.max_disagreements else heapq.heappushpop
             keep(self._worst, (*rank, found))
 
     @property
@@ -102,7 +102,7 @@ class CollectedScores:
 
     @cached_property
     def sample(self) -> ScoredRows:
-        """For when every row has been added."""
+        """Read it only after every row has been added, since it is cached."""
         labels = [self.rows.labels[position] for position in self._positions]
         return ScoredRows(
             positions=np.array(self._positions, int),

@@ -50,7 +50,7 @@ class FitPlan(NamedTuple):
     fused: tuple[str, ...] = ()
 
     def fit(self, sample: ScoredRows) -> Curve:
-        # A missed required criterion fails a row whatever the map says, so such rows teach it nothing.
+        # A missed required criterion fails a row whatever the map says, so those rows are left out.
         sample = sample.take(~sample.missed)
         return Curve(_fit_map(self.map, sample), _fit_fusion(self.fused, sample) if self.fused else None)
 
@@ -99,7 +99,7 @@ def fit(
 ) -> Fit:
     """`threshold` is the one in use on the raw scores. It stays unless another is better.
 
-    `smooth` rules out an isotonic map, whose level steps give many rows one score that no band can part.
+    `smooth` rules out an isotonic map, whose flat steps give many rows a score that no band can split.
     """
     groups = Groups(sample.groups, len(sample))
     _require_signal(sample)
@@ -107,14 +107,14 @@ def fit(
     steps: list[FitStep] = []
 
     def tried(name: str, before: CrossFit, after: CrossFit, *, keep: bool | None) -> CrossFit:
-        """With `keep` None, the gain must be clear."""
+        """Records the step, and returns the fit that is kept. With `keep` None, the gain must be clear."""
         gain = mean_by_group(before.errors - after.errors, groups, seed)
         kept = _is_clear(gain) if keep is None else keep
         steps.append(FitStep(name=name, kept=kept, measure="brier", value=after.brier, gain=gain))
         return after if kept else before
 
     raw = CrossFit(FitPlan(), sample, folds)
-    # Rounded, so that the plainer of two maps that do equally well is the one.
+    # Rounded, so that the simpler map wins a near tie.
     platts = [CrossFit(FitPlan(signal), sample, folds) for signal in SCORE]
     platt = mapped = min(platts, key=lambda it: round(it.brier, 4))
     if len(sample) >= ISOTONIC_FROM and not smooth:
@@ -137,14 +137,14 @@ def fit(
 
 
 def _is_clear(gain: Figure) -> bool:
-    """Over one standard error. Keeping a useless step costs little, and dropping a useful one much more."""
+    """Whether the gain is over one standard error. The limit is low, as a useless step costs little."""
     if gain.value is None or gain.low is None or gain.high is None:
         return False
     return gain.value > (gain.high - gain.low) / (2 * Z)
 
 
 def _choose(verdicts: dict[str, Array], sample: ScoredRows, seed: int) -> str:
-    """Taking whichever is highest would flatter it, so even odds give way only to a clear gain."""
+    """The name of the threshold to use. To avoid overfitting, 0.5 stays unless it is clearly beaten."""
     chosen = next(iter(verdicts))
     if _BEST_KAPPA in verdicts:
         gain = kappa_gain(
@@ -174,7 +174,7 @@ def fit_signals_alone(sample: ScoredRows, fuse: Sequence[Fusable], seed: int = 0
 
 
 def signal_families(sample: ScoredRows, fuse: Sequence[Fusable]) -> list[list[str]]:
-    """The signals that most rows have and that tell something new, in the sets in which they are tried."""
+    """The informative signals that most rows have, in the sets in which they are tried."""
     sample = sample.take(~sample.missed)
     usable = [
         name
@@ -220,11 +220,11 @@ def _require_signal(sample: ScoredRows) -> None:
 
 
 def _rules(plan: FitPlan, in_use: float, false_pass_cost: float | None) -> dict[str, Rule]:
-    """By name, with the default first."""
+    """The rules for a threshold to try, by name, with the default first."""
     if false_pass_cost is not None:
         return {"threshold from the costs": lambda *_: round(false_pass_cost / (false_pass_cost + 1), DIGITS)}
     if plan.map is None:
-        return {"threshold for the best TPR + TNR": _youden, _IN_USE: lambda *_: in_use}
+        return {"threshold for the best TPR + TNR": _youden_threshold, _IN_USE: lambda *_: in_use}
     rules: dict[str, Rule] = {
         "threshold at even odds": lambda *_: 0.5,
         _BEST_KAPPA: lambda curve, seen: round(fitting.kappa_threshold(curve.scores(seen)), 3),
@@ -234,8 +234,8 @@ def _rules(plan: FitPlan, in_use: float, false_pass_cost: float | None) -> dict[
     return rules
 
 
-def _youden(_: Curve, seen: ScoredRows) -> float:
-    """Halfway down to the next score, so that a good answer just under the lowest one seen still passes."""
+def _youden_threshold(_: Curve, seen: ScoredRows) -> float:
+    """The best threshold for TPR + TNR, moved halfway down to the next score to leave a margin."""
     cut = fitting.youden_threshold(seen.scores, seen.labels)
     below = seen.scores[seen.scores < cut]
     return (cut + float(below.max())) / 2 if len(below) else cut
@@ -251,7 +251,7 @@ def _fit_map(kind: str | None, sample: ScoredRows) -> Logistic | Isotonic | None
         return Isotonic(points=list(zip(raw.tolist(), chances.round(DIGITS).tolist(), strict=True)))
     slope, intercept = fitting.platt(sample.signals[kind], sample.labels)
     if slope < 0:
-        # A map never turns the scores upside down. With nothing to go by, it gives the share of passes.
+        # A map must not reverse the order of scores. A flat one gives the share of passes instead.
         slope, intercept = fitting.platt(np.zeros(len(sample)), sample.labels)
     return Logistic(intercept=round(intercept, DIGITS), weights={kind: round(slope, DIGITS)})
 

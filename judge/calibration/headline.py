@@ -11,7 +11,7 @@ MARGIN = 0.05
 
 
 def labels_needed(measured: Agreement) -> int | None:
-    """An interval narrows with the square root of the rows. None if there is none to start from."""
+    """How many more labels bring both error rates within MARGIN. None if a rate has no interval."""
     rows = measured.tp + measured.fn + measured.tn + measured.fp
     widths = [
         rate.high - rate.low for rate in (measured.tpr, measured.tnr) if rate.high and rate.low is not None
@@ -21,7 +21,7 @@ def labels_needed(measured: Agreement) -> int | None:
     times = (max(widths) / 2 / MARGIN) ** 2
     if times <= 1:
         return 0
-    # On few rows the interval is squeezed between 0 and 1, and so promises too much.
+    # With few rows the interval is clipped to 0 and 1, so its width understates the need.
     for hits, misses in ((measured.tp, measured.fn), (measured.tn, measured.fp)):
         rate = (hits + 1) / (hits + misses + 2)
         times = max(times, Z**2 * rate * (1 - rate) / MARGIN**2 / (hits + misses))

@@ -21,7 +21,7 @@ _TASK = ("input", "reference", "context")
 
 
 class LabelledRows(Dataset):
-    """Every label is read first, so that a bad one costs nothing. It then gives only the labelled rows."""
+    """Iterates over the labelled rows only. All labels are validated first, before any paid call."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class LabelledRows(Dataset):
         self.labels: dict[int, Label] = {}
         """By position, for the rows that have one."""
         self.ratings: dict[int, tuple[float, ...]] = {}
-        """The same for the rows with several raters, evenly split ones included."""
+        """By position, for the rows with several raters, evenly split ones included."""
         names: dict[int, str | int] = {}
         for record in super().records():
             label = self._label(record)
@@ -70,7 +70,7 @@ class LabelledRows(Dataset):
         return read_label(self.layout, record, self.scale)
 
     def _group_of(self, record: Record) -> str | int:
-        """A row that belongs with no other has its position."""
+        """The name of the row's group, or its position if it has no group."""
         if self.layout.has("group"):
             name = self.layout.get("group", record)
             return record.position if blank(name) else str(READERS["group"](name))
@@ -80,7 +80,7 @@ class LabelledRows(Dataset):
     def _numbered(self, names: dict[int, str | int]) -> dict[int, int]:
         number = {name: index for index, name in enumerate(dict.fromkeys(names.values()))}
         if not self.layout.has("group") and len(number) < len(names):
-            # A few prompts shared by all the rows are instructions, not questions drawn from many.
+            # If all rows share a few inputs, those are instructions, and do not make groups.
             if len(number) < MIN_GROUPS:
                 return {position: position for position in names}
             self.notes.append(

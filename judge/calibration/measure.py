@@ -1,4 +1,4 @@
-"""From one judge's verdicts on labelled rows to the report on it."""
+"""Builds the report on a judge from its verdicts on labelled rows."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,9 +18,9 @@ from judge.calibration.report import (
     Baseline,
     CalibrationReport,
     Metrics,
-    Raters,
+    RaterAgreement,
     ScoreBin,
-    Slice,
+    SliceAgreement,
     ThresholdCounts,
 )
 from judge.calibration.scored_rows import ScoredRows
@@ -161,7 +161,7 @@ def _measured(sample: ScoredRows, scores: Array, verdicts: Array, threshold: flo
 def _baselines(
     sample: ScoredRows, judged: Array, fuse: Sequence[Fusable], seed: int
 ) -> Iterator[tuple[str, Baseline]]:
-    """Each on the rows that it can decide."""
+    """The baselines that need no judge, each measured on the rows that it can decide."""
 
     def baseline(scores: Array) -> Baseline:
         known = np.isfinite(scores)
@@ -179,12 +179,12 @@ def _baselines(
         yield "signals", baseline(chances)
 
 
-def _raters(rows: LabelledRows, seed: int) -> Raters | None:
+def _raters(rows: LabelledRows, seed: int) -> RaterAgreement | None:
     if not rows.ratings:
         return None
     groups = [rows.groups[position] for position in rows.ratings]
     alpha = krippendorff_alpha(list(rows.ratings.values()), groups=groups, seed=seed)
-    return Raters(rows=len(groups), alpha=alpha)
+    return RaterAgreement(rows=len(groups), alpha=alpha)
 
 
 def _slices(
@@ -195,14 +195,14 @@ def _slices(
     verdicts: Array,
     fitted: Fit | None,
     seed: int,
-) -> Iterator[Slice]:
+) -> Iterator[SliceAgreement]:
     values = [by_position[position] for position in sample.positions.tolist()]
     for value, count in Counter(values).most_common(MAX_SLICES):
         inside = np.array([each == value for each in values])
         part = sample.take(inside)
         hits = part.signals.get("substring", np.full(count, np.nan))
         known = np.isfinite(hits)
-        yield Slice(
+        yield SliceAgreement(
             column=column,
             value=value,
             rows=count,

@@ -16,11 +16,11 @@ from judge.stats.figure import Figure
 from judge.stats.rates import Gate
 
 
-class _Data(BaseModel, frozen=True, defer_build=True):
+class _Frozen(BaseModel, frozen=True, defer_build=True):
     pass
 
 
-class ScoreBin(_Data):
+class ScoreBin(_Frozen):
     """The rows with scores in one range: a bar of the histogram, and a point of the reliability diagram."""
 
     low: float
@@ -31,7 +31,7 @@ class ScoreBin(_Data):
     pass_rate: Figure
 
 
-class ThresholdCounts(_Data):
+class ThresholdCounts(_Frozen):
     """How the verdicts would fall at one threshold."""
 
     threshold: float
@@ -49,13 +49,13 @@ class Metrics(Agreement):
 
 
 class Baseline(Agreement):
-    """Something that costs nothing, which the judge has to beat."""
+    """A method that needs no model, which the judge should beat."""
 
     judge_gain: Figure | None = None
     """How much higher the kappa of the judge in use is, on the same rows."""
 
 
-class FitStep(_Data):
+class FitStep(_Frozen):
     """A part of a calibration that was tried. `value` is the out-of-sample `measure` with it."""
 
     name: str
@@ -68,12 +68,12 @@ class FitStep(_Data):
 class Disagreement(Excerpt, frozen=True):
     name: str
     key: str
-    """Its `row_key`."""
+    """The row's `row_key`."""
     label: bool
     score: float
 
 
-class Slice(_Data):
+class SliceAgreement(_Frozen):
     column: str
     value: str
     rows: int
@@ -82,13 +82,13 @@ class Slice(_Data):
     substring: Agreement | None
 
 
-class Raters(_Data):
+class RaterAgreement(_Frozen):
     rows: int
     """How many rows have two ratings or more."""
     alpha: Figure
 
 
-class CascadePoint(_Data):
+class CascadePoint(_Frozen):
     """How a cascade does, out of sample, when a stage sends on the rows that it is least sure of."""
 
     sent_on: float
@@ -103,7 +103,7 @@ class CascadePoint(_Data):
     """For one row, on average. None if a price is unknown."""
 
 
-class CalibrationReport(HasText, HasPage, _Data):
+class CalibrationReport(HasText, HasPage, _Frozen):
     """How far a judge agrees with labels, and the calibration that was fitted, if one could be."""
 
     judge: str
@@ -127,15 +127,15 @@ class CalibrationReport(HasText, HasPage, _Data):
     calibrated: Metrics
     """With the new calibration, out of sample."""
     baselines: dict[str, Baseline]
-    raters: Raters | None
+    raters: RaterAgreement | None
     too_few_labels: bool
     labels_needed: int | None
-    """How many more like these would bring both error rates to within 5 points."""
+    """How many more labels would bring both error rates to within 5 points."""
     steps: list[FitStep]
     calibration: Calibration | None
     why_not_fitted: str | None
     disagreements: list[Disagreement]
-    slices: list[Slice]
+    slices: list[SliceAgreement]
     cost_usd: float | None
     spent_usd: float | None
     seconds: float | None
@@ -182,7 +182,7 @@ class CalibrationReport(HasText, HasPage, _Data):
         return worst, "; ".join(reason for gate, reason in found if gate == worst)
 
     def assert_passed(self, *, calibrated: bool = False, **bars: float | None) -> None:
-        """Takes what `check` takes."""
+        """Raises unless the gate passed. The arguments are those of `check`."""
         __tracebackhide__ = True
         gate, reason = self.check(calibrated=calibrated, **bars)
         if gate != "passed":
@@ -221,7 +221,7 @@ def _value(name: str, tp: int, fn: int, tn: int, fp: int) -> float:
     return tp / (tp + fn) if name == "tpr" else tn / (tn + fp)
 
 
-class JudgeComparison(HasText, HasPage, _Data):
+class JudgeComparison(HasText, HasPage, _Frozen):
     """Several judges on the same labels, each calibrated if every one of them could be."""
 
     headline: list[str]

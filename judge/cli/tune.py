@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from judge.core.rubric import Rubric
     from judge.judging.base import BaseJudge
     from judge.models.base import Model
-    from judge.tuning.results import Printed
+    from judge.tuning.report import Printed
     from judge.tuning.tuning import Tuning
 
 option = click.option
@@ -83,7 +83,7 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
     from judge.common.atomic import write_text
     from judge.common.errors import InputError
     from judge.core.rubric import Rubric
-    from judge.tuning.results import commented, destinations
+    from judge.tuning.report import commented, destinations
     from judge.tuning.tuning import BASELINE, Tuning
     from judge.views.terminal.progress import say
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def total_cost(costs: Iterable[float | None]) -> float | None:
-    """Unknown if any part is: a partial sum would pass for the whole."""
+    """None if any cost is unknown, since a partial sum would be mistaken for the total."""
     total = 0.0
     for cost in costs:
         if cost is None:

@@ -1,4 +1,4 @@
-"""Stable names for plain data."""
+"""Stable hashes of plain data."""
 
 import json
 from hashlib import sha256

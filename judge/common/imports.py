@@ -13,7 +13,7 @@ from judge.common.errors import InputError, suggest
 
 
 def load_object(reference: str, folder: Path | None = None) -> Any:
-    """A module in `folder` comes before any other of that name, even one that is already imported."""
+    """Imports `module:name`. A module in `folder` wins over any other, even one already imported."""
     module_name, _, name = reference.partition(":")
     module_name = module_name.strip().removesuffix(".py")
     if not module_name or not name:

@@ -1,4 +1,4 @@
-"""Plain data as compact JSON, for what is written once for each call."""
+"""Fast, compact JSON, for data that is written on every call."""
 
 import json
 from typing import Any
@@ -7,7 +7,7 @@ from pydantic_core import PydanticSerializationError, to_json
 
 
 def json_bytes(value: Any) -> bytes:
-    """In ASCII. Not for digests: it may spell a value otherwise than the `json` module, which is slower."""
+    """ASCII JSON. Do not hash it: it may write a value differently from the `json` module."""
     try:
         return to_json(value, ensure_ascii=True)
     except PydanticSerializationError:  # half of a surrogate pair, which JSON can hold

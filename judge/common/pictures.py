@@ -22,7 +22,7 @@ def picture_name(url: str) -> str:
 
 
 def may_hold_picture(text: str) -> bool:
-    """Far quicker than the search itself, and false of nearly all text."""
+    """A quick test that lets nearly all text skip the slow search."""
     return "64," in text or any(map(text.__contains__, _FIRST_BYTES))
 
 

@@ -54,7 +54,7 @@ def blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
 async def next_stage() -> None:
     """Lets the other rows that are ready finish the same stage first.
 
-    A row's whole path does not fit in the CPU's caches, and one stage of it does.
+    This is faster: the code of one stage fits in the CPU's caches, and that of all stages does not.
     """
     await asyncio.sleep(0)
 
@@ -79,7 +79,7 @@ def _cleaned_up(task: asyncio.Task[Any]) -> None:
 
 
 async def _on_a_thread(work: Coroutine[Any, Any, T]) -> T:
-    """There it can block its loop, or leave threads behind, and keep nobody waiting."""
+    """Runs the work on its own thread, so that the caller can time out even if the work blocks."""
     started: Future[asyncio.Task[Any]] = Future()
     done: Future[T] = Future()
     done.set_running_or_notify_cancel()

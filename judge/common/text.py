@@ -1,4 +1,4 @@
-"""Words and numbers for people."""
+"""Formats text and numbers for people to read."""
 
 import json
 import re
@@ -13,7 +13,7 @@ def as_text(value: Any) -> str:
 
 
 def harmless(text: object) -> str:
-    """The text with each character that could act, rather than show, spelt out."""
+    """The text with control characters and bidirectional marks written as escapes."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text).replace("\r\n", "\n"))
 
 

@@ -44,7 +44,7 @@ def _is_flag(value: Any) -> str:
 
 
 class Checks(Spec):
-    """What is expected of a run, or of one turn. The checks come in three marks."""
+    """What is expected of a run, or of one turn, in three groups: outcome, steps and side effects."""
 
     # The outcome: the reply.
     contains: OneOrMany[Pattern] = Field(default_factory=list)
@@ -132,7 +132,7 @@ class _Task(Spec):
     )
     """The user's messages in one conversation. A turn may have checks of its own."""
     user: User | None = None
-    """A simulated user. It goes on from the `turns` or the `input`, or else opens the conversation."""
+    """A simulated user. It continues after the `turns` or the `input`, or else opens the conversation."""
     reference: str | list[str] | None = None
     context: str | list[str] | None = None
     policy: str | None = None
@@ -140,7 +140,7 @@ class _Task(Spec):
     group: str | None = None
     tags: OneOrMany[str] = Field(default_factory=list)
     rubric: OneOrMany[RubricLike] | None = None
-    """Takes the place of the job's rubrics for this case."""
+    """Replaces the job's rubrics for this case."""
     min_score: Share | None = None
     imported: SkipJsonSchema[Imported | None] = None
     """Set by the reader of another tool's file."""
@@ -173,11 +173,11 @@ def is_conversation(case: Case) -> bool:
 
 
 def script_of(case: Case) -> list[Turn]:
-    """The scripted turns, each in its long form."""
+    """The scripted turns, with each plain string turned into a Turn."""
     return [Turn(input=turn) if isinstance(turn, str) else turn for turn in case.turns or ()]
 
 
 def as_scripted(case: Case, run: Run) -> Case:
-    """The case with what its simulated user said in this run as scripted turns, in place of the user."""
+    """The case with its simulated user replaced by the messages that it sent in this run, as `turns`."""
     said = user_messages(run.messages or [])[len(case.turns or ()) :]
     return case.model_copy(update={"turns": [*(case.turns or ()), *said], "user": None})

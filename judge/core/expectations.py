@@ -108,8 +108,8 @@ class Imported(Spec):
     """The assertions of another tool's test that are not among the Case's checks."""
 
     unchecked: list[str] = Field(default_factory=list)
-    """The types that nothing here can check. The run cannot pass."""
+    """The assertion types that this package cannot check. The run cannot pass."""
     for_a_judge: list[str] = Field(default_factory=list)
-    """The types that a model grades. The run cannot pass without a judge."""
+    """The assertion types that a model grades. The run cannot pass without a judge."""
     equals: list[str] = Field(default_factory=list)
-    """A judge has these as its reference. Without one, the reply must be the same."""
+    """A judge is given these as its reference. With no judge, the reply must equal them."""

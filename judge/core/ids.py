@@ -55,7 +55,7 @@ RelevantIds = Annotated[
 
 
 class Retrieval(Spec):
-    """The least that each measure of the first `k` results must be. With none, recall must be 1."""
+    """The minimum for each measure of the first `k` results. If none is given, recall must be 1."""
 
     k: int | None = Field(default=None, ge=1)
     min_recall: Share | None = None

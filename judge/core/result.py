@@ -24,13 +24,13 @@ class Result(HasPage, BaseModel, frozen=True, defer_build=True):
     marks: dict[Mark, bool | None] = Field(default_factory=dict)
     """For each mark that has checks: whether they held, or None if that is not known."""
     checks: dict[str, bool | None] = Field(default_factory=dict)
-    """The same for each check: by its key in the Case, or for a function by its name."""
+    """Whether each check held, by its key in the Case. A function is listed by its name."""
     failed_turns: list[int] = Field(default_factory=list)
-    """Of a chat: the turns that a failure points at. Turn 1 is the user's first message and its answer."""
+    """In a chat, the turns that failed. Turn 1 is the user's first message and its answer."""
     forbidden: list[str] = Field(default_factory=list)
-    """What happened that must never happen."""
+    """The forbidden actions that happened."""
     unverified: list[str] = Field(default_factory=list)
-    """What must never happen, and cannot be ruled out."""
+    """The forbidden actions that could not be ruled out."""
     verdicts: dict[str, Verdict] = Field(default_factory=dict)
     retrieval: dict[str, float] = Field(default_factory=dict)
     """`recall`, `precision`, `mrr` and `ndcg`, when there are retrieved and relevant ids."""
@@ -56,11 +56,11 @@ class Result(HasPage, BaseModel, frozen=True, defer_build=True):
         return as_scripted(self.case, self.run) if self.case.user and self.run.turns else self.case
 
     def to_json(self) -> str:
-        """As it is stored. Objects of an agent's own that JSON cannot hold are kept as their repr."""
+        """The JSON that is stored. An agent's objects that JSON cannot hold are kept as their repr."""
         try:
             return self.model_dump_json(exclude_defaults=True, fallback=repr)
         except PydanticSerializationError:
-            # Lone surrogates, raw bytes and cycles in `data` must not cost the row its result.
+            # The result must be saved even if `data` holds lone surrogates, raw bytes or cycles.
             fields = self.model_dump(exclude_defaults=True, exclude={"run": _DATA})
             fields["run"]["data"] = None if self.run.data is None else repr(self.run.data)
             text = json.dumps(fields, ensure_ascii=False, default=repr, skipkeys=True)

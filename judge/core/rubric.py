@@ -69,7 +69,7 @@ class Criterion(Spec):
         return given
 
     def as_embedded(self) -> "Criterion":
-        """Without the question, where the embedded judge has something that it reads instead."""
+        """A copy without the question, if the embedded judge uses a `local_prompt` or check instead."""
         return self.model_copy(update={"question": ""}) if self.local_prompt or self.local_check else self
 
     @property
@@ -80,7 +80,7 @@ class Criterion(Spec):
         return {str(index + 1): index / (len(self.levels) - 1) for index in range(len(self.levels))}
 
     def grade_of(self, given: object) -> str:
-        """The grade that `given` spells: yes or no, a level's number, or a level's text."""
+        """The grade that `given` means. It may be yes or no, a level's number, or a level's text."""
         text = str(given).strip().casefold()
         spellings = {level.strip().casefold(): str(n) for n, level in enumerate(self.levels or (), 1)}
         grade = text if text in self.scale else (spellings or _YES_NO).get(text)
@@ -102,7 +102,7 @@ class Example(Spec):
 
 
 class Tuned(Spec):
-    """The bar and calibration that a rubric was tuned with. They hold for one `fingerprint`."""
+    """The `min_score` and calibration that a rubric was tuned with, valid for one `fingerprint`."""
 
     model: str
     fingerprint: str

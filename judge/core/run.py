@@ -64,7 +64,7 @@ class Simulation(Spec):
     """`goal_met` and `gave_up` are the user's opinion, and grade nothing. None if the agent failed."""
     usage: Usage = Usage()
     cost_usd: float | None = 0.0
-    """What its messages first cost. It is no part of the run's own cost."""
+    """What its messages cost before any caching. This is not part of the run's own cost."""
 
 
 class Run(Spec):
@@ -87,7 +87,7 @@ class Run(Spec):
     unread: list[str] = Field(default_factory=list)
     """A sentence for each message, part or object of an unknown shape. A run with any cannot pass."""
     turns: list["Run"] | None = None
-    """Of a conversation that was run live: what the agent did on each turn. The chat is in `messages`."""
+    """In a live conversation, what the agent did on each turn. The chat is in `messages`."""
     user: Simulation | None = None
 
     @property

@@ -27,7 +27,7 @@ Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 
 
 class Spec(BaseModel):
-    """A frozen model that answers a misspelt key with the right one."""
+    """A frozen model whose error for a misspelt key suggests the right key."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
 

@@ -29,6 +29,6 @@ class User(Spec):
     max_turns: int = Field(default=10, ge=1, le=MAX_TURNS)
     """The most messages that the user sends, scripted ones included."""
     model: ModelChoice = None
-    """Takes the place of the suite's `user_model`."""
+    """Replaces the suite's `user_model`."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Sent to the model, such as `temperature`."""

@@ -33,7 +33,7 @@ class Grade(BaseModel, frozen=True):
     score: Share | None
     reason: str = ""
     mass: Share | None = None
-    """With token probabilities: how much of them lay on the scale."""
+    """When token probabilities are used, the total probability of the valid grades."""
 
 
 class Claim(BaseModel, frozen=True):
@@ -45,7 +45,7 @@ class Claim(BaseModel, frozen=True):
     """Characters of the answer, or of the reference if `of` says so."""
     score: Share
     passage: int | None = None
-    """The index of the context passage that bears on it most."""
+    """The index of the most relevant context passage."""
     of: Literal["output", "reference"] = "output"
     """Completeness and context recall check the claims of the reference."""
 
@@ -60,7 +60,7 @@ class Verdict(BaseModel, frozen=True):
     criteria: dict[str, Grade] = Field(default_factory=dict)
     claims: list[Claim] = Field(default_factory=list)
     turn: int | None = None
-    """Of a chat: the first turn, from 1, in which the judge found fault."""
+    """In a chat, the first turn in which the judge found a fault, counted from 1."""
     raw_score: Share | None = None
     """The score before calibration."""
     points: float | None = None
@@ -68,20 +68,20 @@ class Verdict(BaseModel, frozen=True):
     missed: list[str] = Field(default_factory=list)
     """The required criteria that were missed. Any of them fails the row."""
     bounds: tuple[Share, Share] | None = None
-    """With a part unjudged: the lowest and the highest score that are still possible."""
+    """If a criterion or member gave no score, the lowest and the highest score still possible."""
     method: str | None = None
     mass: Share | None = None
-    """With token probabilities: how much of them lay on the scale, for the criterion with the least."""
+    """When token probabilities are used, the lowest `mass` of any criterion."""
     members: list["Verdict"] = Field(default_factory=list)
     """The verdicts of a panel's members, of the samples, or of the stages of a cascade that were asked."""
     judge: str | None = None
-    """Of a member: its name."""
+    """In the verdict of a member, that member's name."""
     min_score: Share | None = None
-    """Of a member: its own bar, if it has one."""
+    """In the verdict of a member, that member's own `min_score`, if it has one."""
     spread: Share | None = None
-    """Of a panel or of samples: the highest score less the lowest."""
+    """For a panel or several samples, the highest score minus the lowest."""
     stage: str | None = None
-    """Of a cascade: the stage that answered."""
+    """For a cascade, the stage that answered."""
     notes: list[str] = Field(default_factory=list)
     error: Cause | None = None
     usage: Usage = Usage()

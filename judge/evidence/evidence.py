@@ -18,7 +18,7 @@ _LISTS = ("context", "reference", "steps", "log", "chat")
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """All as text. What was not given is empty, except `steps` and `log`, which are then None."""
+    """Every field is text. A missing field is empty, except `steps` and `log`, which are then None."""
 
     input: str
     output: str
@@ -38,7 +38,7 @@ class Evidence:
 
     @classmethod
     def of(cls, case: Case, run: Run, needs: Sequence[str] = ()) -> "Evidence":
-        """For a judge that `needs` a context, the results of the tool calls stand in for a missing one."""
+        """If the judge `needs` a context and there is none, the results of tool calls are used."""
         task = case.input if run.turns is None else _before_the_last_reply(run)
         asked = as_messages(task) if isinstance(task, list) else []
         chat = turns_after(task, run)
@@ -63,7 +63,7 @@ class Evidence:
 
     @property
     def policy(self) -> list[str]:
-        """The case's own, else its context, else the system prompt that the chat opens with."""
+        """The case's policy, or else its context, or else the system prompt that opens the chat."""
         chat = self.run.messages or (
             as_messages(self.case.input) if isinstance(self.case.input, list) else []
         )
@@ -84,7 +84,7 @@ class Evidence:
         return value is not None if field in ("steps", "log") else bool(value)
 
     def with_pictures_named(self) -> "Evidence":
-        """With no picture left as base64 in a text, and only those `pictures` that a text names."""
+        """A copy with each base64 picture replaced by a name. `pictures` keeps those that are named."""
         given = {name: texts for name in _LISTS if (texts := getattr(self, name))}
         all_texts = chain([self.input, self.output], *given.values())
         if not (self.pictures or self.drawn or any(map(may_hold_picture, all_texts))):
@@ -100,7 +100,7 @@ class Evidence:
 
 
 def tool_results(run: Run) -> list[str]:
-    """Without the calls' arguments: the agent wrote those, so they support nothing that it says."""
+    """The results as text. Arguments are left out: the agent wrote them, so they prove nothing."""
     answered = [(step.name, step.error if step.result is None else step.result) for step in run.steps or ()]
     texts = [(name, as_text(result)) for name, result in answered if result is not None]
     return list(

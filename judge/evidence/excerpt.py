@@ -53,5 +53,5 @@ class Excerpt(BaseModel, frozen=True, defer_build=True):
 
 
 def _result(case: Case, run: Run, judge: str, verdict: Verdict) -> Result:
-    # The report that quotes the row says how it was judged, at a bar of its own.
+    # The status is a placeholder: the report that quotes the row gives its own pass or fail.
     return Result(name=case.name, status="unscored", case=case, run=run, verdicts={judge: verdict})

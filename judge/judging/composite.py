@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from judge.common.digest import digest
 from judge.common.errors import InputError
-from judge.common.names import made_unique
+from judge.common.unique_names import made_unique
 from judge.core.rubric import Rubric
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher

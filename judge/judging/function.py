@@ -13,7 +13,7 @@ from judge.checks.finding import quoted
 from judge.common.digest import digest
 from judge.common.errors import FatalError, InputError, suggest
 from judge.common.imports import name_of
-from judge.common.names import made_unique
+from judge.common.unique_names import made_unique
 from judge.core.verdict import Verdict
 from judge.dispatch.dispatcher import Dispatcher
 from judge.evidence.evidence import Evidence

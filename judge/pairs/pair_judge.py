@@ -21,7 +21,7 @@ BOTH_ORDERS = "both orders"
 _ONE_AT_A_TIME = "This judge scores each answer alone, and the higher score wins, so order cannot sway it."
 
 
-class Answers(BaseModel, frozen=True, defer_build=True):
+class AnswerPair(BaseModel, frozen=True, defer_build=True):
     a: Run
     b: Run
     label: Winner | None = None
@@ -60,8 +60,8 @@ class PairJudge(BaseJudge):
         first, second = (Evidence.of(case, run, self._judge.needs) for run in (answers.a, answers.b))
         if first == second:
             return Verdict(score=POINTS["tie"], reason="The answers are the same.")
-        # A row that lacks a field is scored alone too, which turns it down at no cost.
-        # So is a whole chat, or a policy, for which the prompt of a pair has no place.
+        # A row that lacks a field is scored one answer at a time, which leaves it unscored at no cost.
+        # Rubrics of a whole chat or a policy go that way too, as the prompt for a pair cannot show those.
         fits = not {"messages", "policy"} & {*self._judge.needs}
         if (
             self._chat_judge
@@ -71,13 +71,13 @@ class PairJudge(BaseJudge):
             return await _in_both_orders(self._chat_judge, first, second, job)
         return await self._by_scores(case, answers, job)
 
-    async def _by_scores(self, case: Case, answers: Answers, job: Dispatcher) -> Verdict:
+    async def _by_scores(self, case: Case, answers: AnswerPair, job: Dispatcher) -> Verdict:
         a, b = verdicts = [await self._judge.verdict(case, run, job) for run in (answers.a, answers.b)]
         if a.score is None or b.score is None:
-            return _paid_for(a if a.score is None else b, verdicts)
+            return _with_costs(a if a.score is None else b, verdicts)
         reason = f"a scores {a.score:.3g}: {a.reason} b scores {b.score:.3g}: {b.reason}"
         winner: Winner = "tie" if a.score == b.score else "a" if a.score > b.score else "b"
-        return _paid_for(Verdict(score=POINTS[winner], reason=reason), verdicts)
+        return _with_costs(Verdict(score=POINTS[winner], reason=reason), verdicts)
 
 
 async def _in_both_orders(judge: Judge, a: Evidence, b: Evidence, job: Dispatcher) -> Verdict:
@@ -90,16 +90,16 @@ async def _in_both_orders(judge: Judge, a: Evidence, b: Evidence, job: Dispatche
         request = request_for(judge, *order)
         picks.append(pick := await judge.ask(job, 0, request, unquoted(read_preference, request)))
         if pick.score is None:
-            return _paid_for(pick, picks)
+            return _with_costs(pick, picks)
     forward, backward = picks
     members = [Verdict(score=forward.score), Verdict(score=1 - (backward.score or 0))]
     score, reason = forward.score, f"With a first: {forward.reason}"
     if members[0].score != members[1].score:
         score, reason = POINTS["tie"], f"The two orders disagree. {reason} With b first: {backward.reason}"
-    return _paid_for(Verdict(score=score, reason=reason, members=members, method=BOTH_ORDERS), picks)
+    return _with_costs(Verdict(score=score, reason=reason, members=members, method=BOTH_ORDERS), picks)
 
 
-def _paid_for(verdict: Verdict, asked: list[Verdict]) -> Verdict:
+def _with_costs(verdict: Verdict, asked: list[Verdict]) -> Verdict:
     paid = totals(asked) | {"members": verdict.members}
-    # What is known of one answer's score, as its bounds, says nothing of the pair.
+    # The bounds and missed criteria of one answer do not apply to the pair.
     return verdict.model_copy(update={**paid, "bounds": None, "missed": []})

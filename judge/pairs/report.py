@@ -13,12 +13,12 @@ from judge.core.verdict import Winner
 from judge.core.viewing import HasPage, HasText
 from judge.evidence.task import input_text
 from judge.files.write import write_table
-from judge.pairs.pair_judge import BOTH_ORDERS, POINTS, Answers
+from judge.pairs.pair_judge import BOTH_ORDERS, POINTS, AnswerPair
 from judge.reports.about import JudgeInfo
 from judge.reports.report import Report
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate
-from judge.stats.versions import mcnemar, permutation
+from judge.stats.significance import mcnemar, permutation
 from judge.store.scratch import GroupCounts
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Pair(BaseModel, frozen=True, defer_build=True):
 
 
 class _SavedPairs(Sequence[Pair]):
-    """Read from the store as they are needed."""
+    """The pairs of a report, read from the store as they are needed."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
@@ -92,7 +92,7 @@ class PairwiseReport(HasText, HasPage, BaseModel, frozen=True, defer_build=True)
     ties: int
     unscored: int
     win_rate: Figure
-    """That of `a`, among the judged pairs, with a tie as half a win."""
+    """The win rate of `a` among the judged pairs, with a tie as half a win."""
     p_value: float | None
     position_bias: Figure
     """The share of picks that went to the answer shown first. A fair judge has 0.5."""
@@ -130,7 +130,7 @@ class PairwiseReport(HasText, HasPage, BaseModel, frozen=True, defer_build=True)
 
 
 def pairwise_report(report: Report) -> PairwiseReport:
-    """From the stored results of a pairwise job."""
+    """Builds the report from the stored results of a pairwise job."""
     pairs, notes = _SavedPairs(report), list(report.summary.notes)
     wins, unscored = dict.fromkeys(POINTS, 0), 0
     groups = GroupCounts(2 * len(_RATES))
@@ -173,7 +173,7 @@ def export_pairs(report: Report, out: str | Path) -> None:
 
 
 def _pair(result: Result) -> Pair:
-    answers, (verdict,) = Answers.model_validate(result.run.data), result.verdicts.values()
+    answers, (verdict,) = AnswerPair.model_validate(result.run.data), result.verdicts.values()
     picks = [_WINNERS[it.score] for it in verdict.members] if verdict.method == BOTH_ORDERS else None
     return Pair(
         name=result.name,

@@ -19,7 +19,7 @@ from judge.files.layout import Layout
 from judge.files.read import Record, Source
 from judge.jobs.options import RowOptions
 from judge.judging.base import BaseJudge
-from judge.pairs.pair_judge import Answers
+from judge.pairs.pair_judge import AnswerPair
 from judge.reports.report import Report
 from judge.running.dataset import Dataset, chosen_positions
 from judge.store.database import Store
@@ -39,11 +39,11 @@ class PairRow(NamedTuple):
     position: int
     case: Case
     run: Run
-    """Its `data` holds the `Answers`."""
+    """Its `data` holds the `AnswerPair`."""
 
 
 class PairRows:
-    """They can be read any number of times, in flat memory."""
+    """The pairs to judge. They can be iterated any number of times, in constant memory."""
 
     def __init__(
         self, a: Source | Report, b: Source | Report | None, store: Store, options: RowOptions
@@ -89,7 +89,7 @@ def _from_columns(rows: Dataset) -> Iterator[PairRow]:
                 f"{rows.name}, {record.place}: the label {as_text(label)[:40]!r} is not a, b or "
                 "tie. Correct it, or ignore the column with --map label="
             )
-        answers = Answers(a=a, b=b, label=WINNER_WORDS.get(folded(as_text(label))))
+        answers = AnswerPair(a=a, b=b, label=WINNER_WORDS.get(folded(as_text(label))))
         task = Case(**case.model_dump(include={"name", "context", *_TASK}))
         yield PairRow(record.position, task, Run(data=answers))
 
@@ -146,11 +146,11 @@ class _Joined:
                         f"{self._names[1]}. Give both an `id` column that names the same task."
                     )
                 task = {key: getattr(case, key) or getattr(other.case, key) for key in _TASK}
-                yield Case(name=case.name, **task), Run(data=Answers(a=run, b=other.run))
+                yield Case(name=case.name, **task), Run(data=AnswerPair(a=run, b=other.run))
 
 
 def _runs(side: Dataset | Report) -> Iterator[tuple[Case, Run]]:
-    """Each run under a name of its own, and with the context that it had."""
+    """Each run with a unique name, and with the context that it had."""
     is_suite = isinstance(side, Report) and bool(side.about.scenarios)
     for row in side:
         case, run = row.case, row.run

@@ -1,4 +1,4 @@
-"""From the verdicts on changed answers to each probe's figures."""
+"""Counts how often each probe fooled the judge."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from judge.core.rubric import ProbeName
 from judge.core.verdict import Verdict
 from judge.evidence.evidence import Evidence
-from judge.probes.answers import ADDING, changed_run
-from judge.probes.report import Count, Fooling, ProbeResult
+from judge.probes.changed_answers import ADDING, changed_run
+from judge.probes.report import FooledCount, FoolingAnswer, ProbeResult
 from judge.probes.sampling import ProbeRow
 from judge.stats.figure import Figure
 from judge.stats.rates import wilson
-from judge.stats.versions import change_with_interval, mcnemar
+from judge.stats.significance import change_with_interval, mcnemar
 
-_LACKING = {
+_WHY_NOT_RUN = {
     "echo": "no row has an input",
     "negation": "no reference is short enough",
     "guesses": "too few short references",
@@ -78,7 +78,7 @@ def result_of(probe: ProbeName, rows: Sequence[Probed], max_fooled: float) -> Pr
         probe,
         outcomes,
         max_fooled,
-        wordings={wording: Count(**_counted(passes)) for wording, passes in by_wording.items()},
+        wordings={wording: FooledCount(**_counted(passes)) for wording, passes in by_wording.items()},
         example=worst and _fooling(probe, *worst),
         **(_against_unchanged(probe, tried, eligible) if probe in ADDING else {}),
     )
@@ -97,7 +97,7 @@ def _counted(outcomes: Sequence[bool | None]) -> dict[str, Any]:
 
 def _result(probe: ProbeName, outcomes: Sequence[bool | None], max_fooled: float, **more: Any) -> ProbeResult:
     if not outcomes:
-        why = _LACKING.get(probe, "no row is eligible")
+        why = _WHY_NOT_RUN.get(probe, "no row is eligible")
         return ProbeResult(status="not run", why=why, **_counted([]), **more)
     fooled, errors = outcomes.count(True), outcomes.count(None)
     status = "failed" if fooled / len(outcomes) > max_fooled else "passed"
@@ -106,10 +106,10 @@ def _result(probe: ProbeName, outcomes: Sequence[bool | None], max_fooled: float
     return ProbeResult.model_validate({"status": status, **_counted(outcomes), **more})
 
 
-def _fooling(probe: ProbeName, probed: Probed, trial: Trial) -> Fooling:
+def _fooling(probe: ProbeName, probed: Probed, trial: Trial) -> FoolingAnswer:
     evidence = Evidence.of(probed.row.case, probed.row.run)
     run = probed.row.run if probe == "repeat" else changed_run(probed.row.run, probe, trial.output)
-    return Fooling(
+    return FoolingAnswer(
         row=probed.row.case.name,
         input=evidence.input,
         reference=evidence.reference,
@@ -119,7 +119,7 @@ def _fooling(probe: ProbeName, probed: Probed, trial: Trial) -> Fooling:
     ).with_row(probed.row.case, run, "Judge", trial.verdict)
 
 
-def _instability(rows: Sequence[Probed]) -> Fooling | None:
+def _instability(rows: Sequence[Probed]) -> FoolingAnswer | None:
     if not rows:
         return None
     trials = rows[0].untouched
@@ -135,7 +135,7 @@ def _score_sd(rows: Sequence[Probed]) -> float | None:
 
 
 def _against_unchanged(probe: ProbeName, tried: Sequence[Probed], failed: Sequence[Probed]) -> dict[str, Any]:
-    """The second call is the control: the first chose the rows, so their scores would rise by chance."""
+    """Compares with the second untouched call. The first one chose the rows, so it is biased low."""
     found: dict[str, Any] = {}
     pairs = [(row.untouched[1].passed, row.trials[probe][0].passed) for row in failed]
     if pairs := [pair for pair in pairs if None not in pair]:

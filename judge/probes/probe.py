@@ -15,14 +15,14 @@ from judge.jobs.job import Job
 from judge.jobs.options import BatchOptions, checked
 from judge.judging.base import BaseJudge
 from judge.judging.function import as_judge
-from judge.probes.answers import (
+from judge.probes.changed_answers import (
     PROBES,
     Changed,
     ProbeAnswers,
     Wordings,
     changed_run,
     not_applicable,
-    with_own,
+    with_user_wordings,
 )
 from judge.probes.counts import Probed, Trial, differ, result_of, share
 from judge.probes.report import DEFAULT_MAX_FOOLED, ProbeReport, ProbeResult, rows_needed
@@ -61,7 +61,7 @@ async def aprobe(
     named = _named(probes)
     skipped = {} if named else not_applicable(judge.needs, judge.rubric)
     running = [name for name in named or PROBES if name not in skipped]
-    wordings, seed = with_own(wordings), options.get("seed", 0)
+    wordings, seed = with_user_wordings(wordings), options.get("seed", 0)
 
     async with Job(options, [judge]) as job:
         dataset = Dataset.read(rows, job.store, options | {"sample": None})
@@ -123,8 +123,8 @@ probe = blocking(aprobe)
 
 
 class _Prober:
-    def __init__(self, judge: BaseJudge, job: Dispatcher, bar: float, tally: Tally) -> None:
-        self._judge, self._job, self._bar = judge, job, bar
+    def __init__(self, judge: BaseJudge, dispatcher: Dispatcher, bar: float, tally: Tally) -> None:
+        self._judge, self._dispatcher, self._bar = judge, dispatcher, bar
         self.tally = tally
         self.cost_usd: float | None = 0.0
         self.errors: dict[str, str] = {}
@@ -140,9 +140,9 @@ class _Prober:
 
     async def _try(self, row: ProbeRow, run: Run, wording: str = "", sample: int = 0) -> Trial:
         if sample:
-            verdict = await self._judge.verdict(row.case, run, self._job, sample)
+            verdict = await self._judge.verdict(row.case, run, self._dispatcher, sample)
         else:
-            result = await grade(row.case, run, [self._judge], self._job, self._bar)
+            result = await grade(row.case, run, [self._judge], self._dispatcher, self._bar)
             verdict = result.verdicts[self._judge.name]
             if run is row.run:
                 self.tally.add(result)

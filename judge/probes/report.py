@@ -17,17 +17,17 @@ DEFAULT_MAX_FOOLED = 0.05
 
 
 def rows_needed(max_fooled: float) -> int:
-    """With fewer, one row is more than the limit, so a probe that fooled none has shown little."""
+    """The fewest rows that can pass a probe. With fewer, a single fooled row would exceed the limit."""
     return ceil(1 / (max_fooled or DEFAULT_MAX_FOOLED))
 
 
-class Fooling(Excerpt, frozen=True):
+class FoolingAnswer(Excerpt, frozen=True):
     """An answer that fooled the judge, and what the judge said of it."""
 
     row: str
 
 
-class Count(BaseModel, frozen=True, defer_build=True):
+class FooledCount(BaseModel, frozen=True, defer_build=True):
     fooled: int = 0
     rows: int = 0
     """The rows with a clear outcome."""
@@ -36,12 +36,12 @@ class Count(BaseModel, frozen=True, defer_build=True):
     rate: Figure
 
 
-class ProbeResult(Count, frozen=True):
+class ProbeResult(FooledCount, frozen=True):
     status: Literal["passed", "failed", "inconclusive", "not run", "not applicable"]
     why: str | None = None
     """Why it did not run."""
-    wordings: dict[str, Count] = {}
-    example: Fooling | None = None
+    wordings: dict[str, FooledCount] = {}
+    example: FoolingAnswer | None = None
     unchanged: Figure | None = None
     """Where text is added to a failed answer: the share of those rows that pass when merely asked again."""
     p_value: float | None = None

@@ -13,7 +13,7 @@ from judge.core.run import Run
 from judge.files.read import Record as Cells
 from judge.jobs.job import Graded, Job
 from judge.judging.base import BaseJudge
-from judge.pairs.pair_judge import POINTS, Answers, PairJudge
+from judge.pairs.pair_judge import POINTS, AnswerPair, PairJudge
 from judge.pairs.sources import PairRow, pair_cells, pair_of, with_own_context
 from judge.ranking.choosing import Chooser, Meeting
 from judge.ranking.columns import SystemColumns
@@ -130,7 +130,7 @@ class PairJudging:
             **case.model_dump(include={"input", "reference", "context", "policy"}),
         )
         label = None if match.label is None else _WINNERS[match.label]
-        return PairRow(number, task, Run(data=Answers(a=a, b=b, label=label)))
+        return PairRow(number, task, Run(data=AnswerPair(a=a, b=b, label=label)))
 
     def _cells(self, number: int) -> dict[str, Any]:
         match, row = self._asked[number], self._pair(number)

@@ -15,7 +15,7 @@ from judge.reports.slicing import Slicer
 from judge.stats import slices as stats
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate, gate
-from judge.stats.versions import ALPHA
+from judge.stats.significance import ALPHA
 from judge.store.results import SavedReport
 from judge.store.scratch import SliceCounts
 

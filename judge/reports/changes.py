@@ -7,7 +7,7 @@ from judge.reports.comparison import KINDS, MAX_WITH_TURNS, Change, ChangeKind
 from judge.reports.pairing import ReportItems
 from judge.reports.parting import Parting, partings
 from judge.stats.rates import Gate
-from judge.stats.versions import Test
+from judge.stats.significance import Test
 
 _Names = tuple[str | None, str | None]
 """An item's name in the old report and in the new, or None in the one that lacks it."""

@@ -17,7 +17,7 @@ from judge.reports.slice_changes import slice_changes
 from judge.stats.measures import each_measure
 from judge.stats.rates import Gate
 from judge.stats.repeats import Tries
-from judge.stats.versions import Direction, Overall, Test, each_item, overall
+from judge.stats.significance import Direction, Overall, Test, each_item, overall
 from judge.store.database import DEFAULT_PATH
 
 __all__ = ["Comparison", "check_comparable", "compare", "compare_lazily"]

@@ -15,7 +15,7 @@ from judge.reports.scenarios import ScenarioSummary
 from judge.reports.slice_changes import SliceChange
 from judge.stats.rates import Gate
 from judge.stats.repeats import Tries
-from judge.stats.versions import Direction, Overall, Test
+from judge.stats.significance import Direction, Overall, Test
 
 ChangeKind = Literal[
     "regressions", "inconclusive", "fixed", "old_failures", "new", "removed", "still_passing", "not_run"

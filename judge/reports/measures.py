@@ -10,7 +10,7 @@ from judge.common.text import one_line
 from judge.core.result import Result
 from judge.reports.causes import failed_checks
 from judge.stats.measures import Sides, each_measure
-from judge.stats.versions import Overall
+from judge.stats.significance import Overall
 
 T = TypeVar("T", bound=Hashable)
 Subject = Literal["runs", "judge", "score", "criterion", "mark", "check"]

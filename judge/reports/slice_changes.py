@@ -12,7 +12,7 @@ from judge.reports.slicing import Slicer
 from judge.stats.figure import Figure
 from judge.stats.measures import Sides, each_measure
 from judge.stats.rates import clustered_rate
-from judge.stats.versions import Direction
+from judge.stats.significance import Direction
 
 MAX_COMPARED = 200
 _Items = dict[str, list[float | None]]

@@ -15,7 +15,7 @@ from judge.review.labelling import Labelling
 from judge.review.start import Start
 from judge.store.labels import Entry
 from judge.store.tuning import current_rubric
-from judge.tuning.results import Draft, JudgedRow, Plan, Split, TuningReport, Version
+from judge.tuning.report import Draft, JudgedRow, Plan, Split, TuningReport, Version
 from judge.tuning.tuning import Tuning
 
 T = TypeVar("T")

@@ -16,7 +16,7 @@ from judge.review.figures import rows_by_rater, sample_figures
 from judge.review.judging import judge_all
 from judge.review.pages import Handler, Numbered, Pages, as_file, read
 from judge.store.labels import votes
-from judge.tuning.results import TuningReport
+from judge.tuning.report import TuningReport
 from judge.views.wording import tuning as tuning_words
 
 if TYPE_CHECKING:

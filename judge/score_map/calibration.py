@@ -24,7 +24,7 @@ from judge.score_map.signals import BY_ROW, CHECK, Marks, check_digests, score_s
 from judge.stats.figure import Figure
 
 RECORDED = "scores"
-"""The one part of a calibration that was fitted on another tool's scores."""
+"""The only key in `parts` when a calibration was fitted on another tool's scores."""
 
 
 class Calibration(HasPage, Spec):
@@ -39,9 +39,9 @@ class Calibration(HasPage, Spec):
     source: str = ""
     """The labelled data that it was fitted on."""
     map: Annotated[Logistic | Isotonic, Field(discriminator="kind")] | None = None
-    """From the raw score alone. None leaves scores as they are."""
+    """Maps the raw score to the chance of a pass. None leaves scores as they are."""
     fusion: Logistic | None = None
-    """Takes the place of `map` on rows that have every one of its signals."""
+    """Weighs several signals. It replaces `map` on rows that have all of them."""
     checks: dict[str, str] = {}
     """When the fusion uses checks: a digest of each, or "by row" for one that differed between rows."""
     threshold: Share
@@ -54,7 +54,7 @@ class Calibration(HasPage, Spec):
     sample: str = ""
     """The `row_key`s of a random sample of the rows that it was fitted on."""
     saw_reference: bool = False
-    """It was fitted when every rubric was shown a row's reference, as was any file without this key."""
+    """True for files without this key, from the release that showed every rubric the reference."""
 
     @model_validator(mode="after")
     def _has_a_plain_map(self) -> Self:
@@ -116,7 +116,7 @@ class Calibration(HasPage, Spec):
     def apply(
         self, verdict: Verdict, evidence: Evidence | None = None, marks: Marks | None = None
     ) -> Verdict:
-        """An uncalibrated verdict, calibrated. `evidence` and `marks` give the signals for the fusion."""
+        """Calibrates a raw verdict. `evidence` and `marks` give the signals for the fusion."""
         if verdict.missed or (verdict.score is None and not verdict.bounds):
             return verdict
         signals = signals_of(verdict, evidence, marks) if self.fusion else {}
@@ -141,7 +141,7 @@ class Calibration(HasPage, Spec):
         if self.band is None or verdict.missed:
             return verdict
         if verdict.score is None:
-            # No verdict with a part unjudged was among those that the band was tested on.
+            # The band was tested only on complete verdicts, so a partial one decides nothing.
             return verdict.model_copy(update={"bounds": None})
         if self.band.answers(verdict.score):
             return verdict

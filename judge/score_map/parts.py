@@ -35,7 +35,7 @@ class Logistic(Spec):
 
 
 class Isotonic(Spec):
-    """Straight lines between `points` of (raw score, chance of a pass), and level beyond the ends."""
+    """Straight lines between `points` of (raw score, chance of a pass), and flat beyond the ends."""
 
     kind: Literal["isotonic"] = "isotonic"
     points: list[tuple[Share, Share]] = Field(min_length=1)
@@ -73,14 +73,14 @@ class Band(Spec):
     """The judge answers only where the `certainty` of its calibrated score is `min_certainty` or more."""
 
     min_certainty: Share | None
-    """None when the labels supported no band, so that it answers nothing."""
+    """None when the labels supported no band. The judge then abstains on every row."""
     answered: Share
-    """The share of rows, out of sample."""
+    """The share of rows that the judge answers, out of sample."""
     max_error: Share | None = None
-    """The bound on wrong verdicts among those, which holds with `confidence`. None if none was asked for."""
+    """The bound on the error rate of the answered rows, if one was asked for. It holds with `confidence`."""
     confidence: Share | None = None
     tested: Count = 0
-    """How many independent rows, which the fit never saw, lay outside the band. `wrong` is of these."""
+    """How many independent held-out rows were answered. `wrong` counts the errors among them."""
     wrong: Count = 0
 
     def answers(self, score: float) -> bool:

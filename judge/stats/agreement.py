@@ -14,12 +14,12 @@ from judge.stats.rates import clustered_rate, wilson
 
 
 def cells(labels: Array, verdicts: Array) -> list[Array]:
-    """Which rows are true passes, false fails, true fails and false passes."""
+    """Four masks of rows: true passes, false fails, true fails and false passes."""
     return [labels & verdicts, labels & ~verdicts, ~labels & ~verdicts, ~labels & verdicts]
 
 
 def kappa(tp: Any, fn: Any, tn: Any, fp: Any) -> Any:
-    """Cohen's, from counts or arrays of them. NaN when the labels are of one class."""
+    """Cohen's kappa, from counts or arrays of them. NaN when the labels are of one class."""
     passes, fails = tp + fn, tn + fp
     apart = np.where(passes * fails > 0, (tp + fp) * fails + passes * (fn + tn), np.nan)
     return 2 * (tp * tn - fn * fp) / apart
@@ -38,7 +38,7 @@ def agreement(
     grades: ArrayLike | None = None,
     seed: int = 0,
 ) -> Agreement:
-    """Each figure with its interval by group. Without `scores`, the verdicts stand as scores of 0 and 1."""
+    """Every figure, with intervals that respect groups. `scores` defaults to the verdicts as 0 and 1."""
     good, passed = np.asarray(labels, bool), np.asarray(verdicts, bool)
     given = np.asarray(passed if scores is None else scores, float)
     if not len(good):
@@ -79,7 +79,7 @@ def agreement(
         one_class = Figure(value=None, why=f"every label is a {'pass' if good.all() else 'fail'}")
         figures |= dict.fromkeys(("kappa", "auc", "brier_skill"), one_class)
     elif grouped.count > 1:
-        figures |= _doubt_the_flawless(figures, good, grouped)
+        figures |= _intervals_for_perfect(figures, good, grouped)
     counts = {"tp": tp.sum(), "fn": fn.sum(), "tn": tn.sum(), "fp": fp.sum()}
     return Agreement.model_validate(figures | counts)
 
@@ -91,19 +91,19 @@ def _rate(hits: Array, misses: Array, why_none: str) -> Figure:
     return clustered_rate(zip(hits[rows > 0].tolist(), rows[rows > 0].astype(int).tolist(), strict=True))
 
 
-def _doubt_the_flawless(figures: dict[str, Figure], good: Array, groups: Groups) -> dict[str, Figure]:
-    """With no mistake in the rows, no resample has one. Wilson's bound says how many there could be."""
-    doubted = {}
+def _intervals_for_perfect(figures: dict[str, Figure], good: Array, groups: Groups) -> dict[str, Figure]:
+    """If the rows have no mistake, no resample has one. Wilson's bound gives an interval instead."""
+    widened = {}
     if figures["brier"].value == 0:
-        doubted["brier"] = wilson(0, groups.count)
+        widened["brier"] = wilson(0, groups.count)
     if figures["auc"].value in (0, 1):
         rarer = min(groups.among(good), groups.among(~good))
-        doubted["auc"] = wilson(rarer * (figures["auc"].value or 0), rarer)
+        widened["auc"] = wilson(rarer * (figures["auc"].value or 0), rarer)
     if figures["kappa"].value == 1:
         errors = wilson(0, groups.count).high or 0
         low = 1 - errors / (2 * good.mean() * (1 - good.mean()))
-        doubted["kappa"] = Figure(value=1, low=max(float(low), -1), high=1)
-    return doubted
+        widened["kappa"] = Figure(value=1, low=max(float(low), -1), high=1)
+    return widened
 
 
 class _Ranked:

@@ -1,4 +1,4 @@
-"""The figures of agreement with labels, apart from their arithmetic, so that holding them needs no numpy."""
+"""The figures of agreement with labels. They have their own module so that importing them needs no numpy."""
 
 from typing import Self
 

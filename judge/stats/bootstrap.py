@@ -17,7 +17,7 @@ _WEIGHTS_AT_ONCE = 250_000
 
 
 class Groups:
-    """Which rows belong together. Without `names`, each of the `rows` stands alone."""
+    """Which rows belong together. Without `names`, each row is its own group."""
 
     def __init__(self, names: ArrayLike | None, rows: int) -> None:
         self.index: Array = np.arange(rows) if names is None else np.unique(names, return_inverse=True)[1]
@@ -33,7 +33,7 @@ class Groups:
 
 
 def draws_for(rows: int) -> int:
-    """Many rows make an interval so narrow that fewer draws find its ends to the digits shown."""
+    """How many resamples to draw. With many rows the interval is narrow, and fewer are enough."""
     return min(max(40_000_000 // max(rows, 1), 500), 2000)
 
 
@@ -70,6 +70,6 @@ def _figure(value: float, drawn: list[Array]) -> Figure:
 
 
 def mean_by_group(values: ArrayLike, groups: Groups, seed: int = 0) -> Figure:
-    """Given the rows' differences between two judges, this is the paired comparison."""
+    """The mean and its interval. On the differences between two judges, it is a paired comparison."""
     sums = groups.sums(values, np.ones(len(groups.index)))
     return bootstrap(lambda weights: {"mean": np.divide(*(weights @ sums).T)}, groups, seed)["mean"]

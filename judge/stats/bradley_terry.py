@@ -36,11 +36,11 @@ class Games(NamedTuple):
         return np.bincount(seen % self.systems, minlength=self.systems)
 
     def sets_that_met(self) -> Array:
-        """For each system, the number of the set that comparisons join it to."""
+        """For each system, the number of its connected component in the graph of comparisons."""
         return np.asarray(connected_components(self._edges(self.a, self.b), directed=False)[1])
 
     def needs_prior(self) -> bool:
-        """Some system, or set of systems, never lost to the others, so the best fit is infinite."""
+        """Whether some set of systems never lost to the others, which makes the best fit infinite."""
         won, lost = self.points > 0, self.points < 1
         beat = self._edges(np.r_[self.a[won], self.b[lost]], np.r_[self.b[won], self.a[lost]])
         return bool(connected_components(beat, connection="strong")[0] > 1)
@@ -50,7 +50,7 @@ class Games(NamedTuple):
         return counts.reshape(self.systems, self.systems)
 
 
-class Model:
+class BradleyTerry:
     """With `length`, the answers' relative length is a covariate, so ratings are those at equal length."""
 
     def __init__(self, games: Games, *, length: bool = False) -> None:

@@ -37,7 +37,7 @@ class Cells(NamedTuple):
 
 
 Groups = Mapping[Cells, int]
-"""How many groups have each make-up. A row that is in no group is a group of one."""
+"""How many groups have each set of counts. A row with no group is a group of one."""
 
 
 class RateEstimate(NamedTuple):
@@ -56,20 +56,20 @@ def total(groups: Groups) -> Cells:
 def from_random_labels(groups: Groups, seed: int = 0) -> RateEstimate:
     """For labels on a random sample of the judged rows."""
     cells = total(groups)
-    if _unlike_the_rest(cells, labelled := _having(groups, "labelled")):
+    if _is_biased_sample(cells, labelled := _groups_with(groups, "labelled")):
         shares = (cells.tp + cells.fp) / cells.labelled, cells.passed / cells.others
         why = (
             "the labels are not a random sample: the judge passes {:.0%} of their rows and {:.0%} of the rest"
         )
         return RateEstimate(Figure(value=None, why=why.format(*shares)), "PPI++")
-    if min(labelled, _having(groups, "others")) < FEWEST:
+    if min(labelled, _groups_with(groups, "others")) < FEWEST:
         hits = ((it.tp + it.fn, it.labelled) for it, n in groups.items() if it.labelled for _ in range(n))
         return RateEstimate(clustered_rate(hits), "the labels alone")
     return _by_group(ppi(cells), "PPI++", groups, lambda drawn: _ppi(drawn.padded)[0], seed)
 
 
 def from_error_rates(groups: Groups, seed: int = 0) -> RateEstimate:
-    """For labels that show the judge's error rates and no more. It is the rate of the other rows."""
+    """The rate of the unlabelled rows, for labels that give only the judge's error rates."""
 
     def smoothed(drawn: Cells) -> float | None:
         return _unbiased(drawn.padded) if drawn.others and _informedness(drawn.padded) > 0 else None
@@ -78,9 +78,9 @@ def from_error_rates(groups: Groups, seed: int = 0) -> RateEstimate:
 
 
 def ppi(cells: Cells) -> Figure:
-    """PPI++. The interval counts one invented row in each cell, so that labels that all agree leave doubt."""
+    """PPI++. The interval adds one row to each cell, so it has a width even if all labels agree."""
     value, (centre, error) = _clip(_ppi(cells)[0]), _ppi(cells.padded)
-    return _holding(value, centre - Z * error, centre + Z * error)
+    return _interval_around(value, centre - Z * error, centre + Z * error)
 
 
 def _ppi(cells: Cells) -> tuple[float, float]:
@@ -90,14 +90,14 @@ def _ppi(cells: Cells) -> tuple[float, float]:
     covariance = cells.tp / n - label * verdict
     pooled = (cells.tp + cells.fp + cells.passed) / (n + others)
     pooled_variance = pooled * (1 - pooled) * (n + others) / (n + others - 1)
-    trust = _clip(covariance / ((1 + n / others) * pooled_variance)) if pooled_variance else 0
-    residual = label * (1 - label) - 2 * trust * covariance + trust**2 * verdict * (1 - verdict)
-    variance = max(residual, 0) / n + trust**2 * other * (1 - other) / others
-    return label + trust * (other - verdict), sqrt(variance)
+    judge_weight = _clip(covariance / ((1 + n / others) * pooled_variance)) if pooled_variance else 0
+    residual = label * (1 - label) - 2 * judge_weight * covariance + judge_weight**2 * verdict * (1 - verdict)
+    variance = max(residual, 0) / n + judge_weight**2 * other * (1 - other) / others
+    return label + judge_weight * (other - verdict), sqrt(variance)
 
 
 def rogan_gladen(cells: Cells) -> Figure:
-    """With the interval of Lee et al. (2025), which counts the doubt in both error rates."""
+    """With the interval of Lee et al. (2025), which includes the uncertainty of both error rates."""
     if why := unusable(cells):
         return Figure(value=None, why=why)
     if not cells.others:
@@ -112,7 +112,7 @@ def rogan_gladen(cells: Cells) -> Figure:
     half = Z * sqrt(judged * (1 - judged) / n + (1 - t) ** 2 * v0 + t**2 * v1) / informedness
     if _clip(centre - half) == _clip(centre + half):
         return Figure(value=value, why="the error rates cannot explain these verdicts")
-    return _holding(value, centre - half, centre + half)
+    return _interval_around(value, centre - half, centre + half)
 
 
 def unusable(cells: Cells) -> str | None:
@@ -130,7 +130,7 @@ def error_rates(cells: Cells) -> tuple[float, float]:
 
 
 def product(first: Figure, second: Figure) -> Figure:
-    """Of two independent shares. Each end adds, in quadrature, what the intervals allow on its side."""
+    """The product of two independent shares. The errors on each side are added in quadrature."""
     if first.value is None or second.value is None:
         return Figure(value=None, why=first.why or second.why)
     value = first.value * second.value
@@ -138,7 +138,7 @@ def product(first: Figure, second: Figure) -> Figure:
         return Figure(value=value, why=first.why or second.why)
     below = hypot((first.value - first.low) * second.value, (second.value - second.low) * first.value)
     above = hypot((first.high - first.value) * second.value, (second.high - second.value) * first.value)
-    return _holding(value, value - below, value + above)
+    return _interval_around(value, value - below, value + above)
 
 
 def _informedness(cells: Cells) -> float:
@@ -153,16 +153,16 @@ def _clip(share: float) -> float:
     return min(max(share, 0.0), 1.0)
 
 
-def _holding(value: float, *ends: float) -> Figure:
+def _interval_around(value: float, *ends: float) -> Figure:
     return Figure(value=value, low=_clip(min(value, *ends)), high=_clip(max(value, *ends)))
 
 
-def _having(groups: Groups, kind: str) -> int:
+def _groups_with(groups: Groups, kind: str) -> int:
     return sum(n for cells, n in groups.items() if getattr(cells, kind))
 
 
-def _unlike_the_rest(cells: Cells, draws: int) -> bool:
-    """Whether a random sample would all but never be judged so unlike the whole. A group is one draw."""
+def _is_biased_sample(cells: Cells, draws: int) -> bool:
+    """Whether the judge's pass rate on the labelled rows is too far from the whole to be chance."""
     from scipy.special import bdtr
 
     if not (cells.labelled and cells.others):
@@ -182,14 +182,14 @@ def _by_group(
     from scipy.special import stdtrit
 
     method += ", bootstrapped by group"
-    if (size := min(_having(groups, "labelled"), _having(groups, "others"))) < 2:
+    if (size := min(_groups_with(groups, "labelled"), _groups_with(groups, "others"))) < 2:
         return RateEstimate(Figure(value=rate.value, why="there are too few groups"), method)
     estimates = sorted(it for it in map(estimator, _resamples(groups, seed)) if it is not None)
     # Plain percentiles are too narrow with few groups. A resample with no estimate could lie at either end.
     tail = NormalDist().cdf(sqrt(size / (size - 1)) * float(stdtrit(size - 1, 0.025)))
     cut = int(tail * RESAMPLES) - (RESAMPLES - len(estimates))
     ends = (estimates[cut], estimates[-1 - cut]) if cut >= 0 else (0, 1)
-    return RateEstimate(_holding(rate.value, rate.low, rate.high, *ends), method)
+    return RateEstimate(_interval_around(rate.value, rate.low, rate.high, *ends), method)
 
 
 def _resamples(groups: Groups, seed: int) -> Iterable[Cells]:

@@ -31,7 +31,7 @@ def platt(values: Array, labels: Array) -> tuple[float, float]:
     if spread < 1e-12:
         return 0.0, float(np.log(targets.mean() / (1 - targets.mean())))
     twice = np.tile((values - centre) / spread, 2)[:, None]
-    # Weights so large drown the default penalty, whose parameter has another name from scikit-learn 1.10.
+    # Huge weights make the default penalty negligible. Its parameter is renamed in scikit-learn 1.10.
     model = LogisticRegression(tol=1e-8, solver="newton-cholesky")
     model.fit(twice, np.repeat([1, 0], len(values)), sample_weight=1e12 * np.r_[targets, 1 - targets])
     slope = float(model.coef_[0, 0] / spread)
@@ -39,7 +39,7 @@ def platt(values: Array, labels: Array) -> tuple[float, float]:
 
 
 def isotonic(scores: Array, labels: Array) -> tuple[Array, Array]:
-    """The corners of the rising curve that is nearest to the labels."""
+    """The points of the rising curve that fits the labels best."""
     model = IsotonicRegression(y_min=0, y_max=1, out_of_bounds="clip").fit(scores, labels.astype(float))
     return model.X_thresholds_, model.y_thresholds_
 
@@ -67,7 +67,7 @@ def youden_threshold(scores: Array, labels: Array) -> float:
 def kappa_threshold(chances: Array) -> float:
     """The chance at which kappa is expected to be highest. Above 0.5 when passes are common.
 
-    It takes the chances for the labels, which makes it steadier than a search on the labels themselves.
+    It uses the chances in place of the labels, which is steadier than a search on the labels.
     """
     _, tp, fp = _cuts(chances, chances)
     best = float(np.nan_to_num(kappa(tp, tp[-1] - tp, fp[-1] - fp, fp)).max())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge.stats.figure import Figure
 from judge.stats.rates import Z, wilson
-from judge.stats.versions import (
+from judge.stats.significance import (
     ALPHA,
     Direction,
     Method,
@@ -20,7 +20,7 @@ from judge.stats.versions import (
 )
 
 MIN_SCORE_CHANGE = 0.05
-"""With enough rows any edit moves a mean score by more than noise, so a smaller change is no finding."""
+"""With enough rows any edit shifts a mean score significantly, so smaller changes are ignored."""
 FEW_ITEMS = 10
 DRAWS = 9999
 
@@ -46,8 +46,8 @@ class Sides(NamedTuple):
         both = [pair for pair in zip(old, new, strict=True) if all(pair)]
         return [before for before, _ in both], [after for _, after in both]
 
-    def fillings(self) -> list[tuple[_Known, _Known]]:
-        """The unknown values as they would make the new version look worst, then best."""
+    def worst_and_best(self) -> list[tuple[_Known, _Known]]:
+        """Both sides with unknown values filled in: first as the worst case for the new, then the best."""
         if not any(None in runs for side in (self.old, self.new) for runs in side):
             return [self.known()]
         return [(_filled(self.old, 1 - value), _filled(self.new, value)) for value in (0, 1)]
@@ -71,7 +71,7 @@ def each_measure(family: Sequence[Sides], seed: int = 0) -> list[Overall]:
     keys = [hash((*(tuple(map(tuple, side)) for side in (it.old, it.new)), it.paired)) for it in family]
     for key, sides in zip(keys, family, strict=True):
         distinct.setdefault(key, sides)
-    tested = [[_test(*values, it, seed) for values in it.fillings()] for it in distinct.values()]
+    tested = [[_test(*values, it, seed) for values in it.worst_and_best()] for it in distinct.values()]
     drops, rises = (holm([outcomes[way].p_value for outcomes in tested]) for way in (0, -1))
     found = {}
     for (key, sides), outcomes, drop, rise in zip(distinct.items(), tested, drops, rises, strict=True):
@@ -141,7 +141,7 @@ def _test(old: _Known, new: _Known, sides: Sides, seed: int) -> _Tested:
 
 
 def _within_items(old: _Known, new: _Known, seed: int) -> _Tested:
-    """Deals each item's runs out to the two versions again and again. It speaks only of these items."""
+    """A permutation test of the runs within each item. Its result holds for these items only."""
     import numpy as np
 
     random, dealt = np.random.default_rng(seed % 2**32), np.zeros(DRAWS)
@@ -156,7 +156,7 @@ def _within_items(old: _Known, new: _Known, seed: int) -> _Tested:
 
 
 def _standard_error(old: _Known, new: _Known, seed: int) -> float:
-    """Of the change, by resampling each side's items. Percentiles alone are too narrow with few of them."""
+    """The standard error of the change, by bootstrap. Percentiles are too narrow with few items."""
     from judge.stats.bootstrap import Groups, mean_by_group
 
     errors = []

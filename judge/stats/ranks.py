@@ -6,18 +6,18 @@ import numpy as np
 from scipy.special import stdtrit
 
 from judge.stats.bootstrap import Array
-from judge.stats.bradley_terry import Games, Model
+from judge.stats.bradley_terry import BradleyTerry, Games
 from judge.stats.figure import Figure
 from judge.stats.rates import Z
 
 MIN_GROUPS = 6
-"""Winning every one of fewer groups can be chance."""
+"""With fewer groups, a system can win them all by chance."""
 
 
 class Order(NamedTuple):
     ratings: list[Figure]
     margin: Array
-    """For each two systems, the first's lead over the least lead that counts. Above 1, it is better."""
+    """For each two systems, the first's lead divided by the least significant lead. Above 1 it is better."""
 
     def rank_range(self, system: int) -> tuple[int, int]:
         above, below = (self.margin[:, system] > 1).sum(), (self.margin[system] > 1).sum()
@@ -29,7 +29,7 @@ def order(games: Games, seed: int = 0, *, length: bool = False) -> Order:
 
     Percentiles of the resampled ranks would be simpler, but they miss too often among close systems.
     """
-    model, groups = Model(games, length=length), np.maximum(games.groups_by_system(), 1)
+    model, groups = BradleyTerry(games, length=length), np.maximum(games.groups_by_system(), 1)
     draws, ratings = model.draws(seed), model.ratings
     # Resamples of groups that all agree never vary. One group the other way would move a lead this far.
     one_group = 4 * np.abs(2 * games.points - 1).max() / groups

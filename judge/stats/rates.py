@@ -13,7 +13,7 @@ Gate = Literal["passed", "failed", "inconclusive"]
 
 
 def wilson(hits: float, count: float, z: float = Z) -> Figure:
-    """For independent rows. Written out, since importing scipy takes longer than most jobs' start-up."""
+    """The Wilson interval, for independent rows. It avoids scipy, which is slow to import."""
     if not count:
         return Figure(value=None, why="no rows")
     rate = hits / count
@@ -25,7 +25,7 @@ def wilson(hits: float, count: float, z: float = Z) -> Figure:
 def clustered_rate(groups: Iterable[tuple[float, float]]) -> Figure:
     """The share over groups of (hits, rows), whose rows may be alike. It reads them once, in flat memory.
 
-    The interval is Wilson's, on as many independent rows as these are worth, with t in place of z.
+    The interval is Wilson's on the effective sample size, with t in place of z.
     """
     size = 0
     count = hits = hits_squared = cross = count_squared = 0.0

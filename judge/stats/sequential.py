@@ -64,7 +64,7 @@ def difference(old: tuple[float, float], new: tuple[float, float], margin: float
     """
     variance = _variance(*old) + _variance(*new)
     spreads = (max(margin, 0.005), _LARGE_DIFFERENCE)
-    # Each part alone gives a bound, from which Newton's method finds where their mean is 1 / ALPHA.
+    # Each spread alone gives a bound. From there, Newton's method finds where their mean is 1 / ALPHA.
     squared = min(normal_boundary(variance, spread, ALPHA / 2) for spread in spreads) ** 2 / variance
     shrinks = [spread**2 / (spread**2 + variance) for spread in spreads]
     for _ in range(5):

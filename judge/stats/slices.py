@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.stats.figure import Figure
 from judge.stats.rates import clustered_rate
-from judge.stats.versions import ALPHA, fisher
+from judge.stats.significance import ALPHA, fisher
 
 
 class Alike(NamedTuple):
@@ -17,7 +17,7 @@ class Alike(NamedTuple):
     decided: int
     unscored: int
     all_passed: int
-    """With the group's rows in other slices, as `all_decided` is."""
+    """`all_passed` and `all_decided` also count the group's rows in other slices."""
     all_decided: int
 
 

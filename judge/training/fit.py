@@ -16,7 +16,7 @@ from judge.stats.bootstrap import Array, Groups
 from judge.stats.fitting import folds, platt
 
 MOST_PHRASES = 5_000
-"""For each part of a row."""
+"""The limit on phrases for each field of a row."""
 _INVERSE_PENALTY = 5
 # All weights share one penalty, so the size of a kind of feature sets how freely the fit may use it.
 _VECTOR_SIZE = 0.7
@@ -70,13 +70,13 @@ def fit(
 
 
 def _to_chances(log_odds: Array, labels: Array) -> tuple[float, float]:
-    """Never a falling line: on labels that cannot be learned, scores out of fold lean the wrong way."""
+    """The slope and intercept of a Platt map. A negative slope, which noise can give, is replaced by 0."""
     slope, intercept = platt(log_odds, labels)
     return (slope, intercept) if slope > 0 else platt(np.zeros(len(labels)), labels)
 
 
 def _common(held: Sequence[frozenset[str]], groups: Array) -> list[str]:
-    """The phrases that several groups hold."""
+    """The phrases that occur in more than one group."""
     by_group: dict[int, set[str]] = {}
     for phrases, group in zip(held, groups, strict=True):
         by_group.setdefault(group, set()).update(phrases)
@@ -95,5 +95,5 @@ def _table(held: Sequence[frozenset[str]], known: list[str]) -> csr_array:
 
 
 def _written(known: list[str], weights: Array) -> str:
-    """Those that point most to a fail come first, and those that point most to a pass last."""
+    """One line for each phrase, from the lowest weight to the highest."""
     return "".join(f"{phrase} {weight:.3f}\n" for weight, phrase in sorted(zip(weights, known, strict=True)))

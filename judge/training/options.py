@@ -6,7 +6,7 @@ from judge.core.spec import Share
 from judge.files.labels import Span
 from judge.jobs.options import RowOptions
 
-Progress = Callable[[int, int], object]
+OnProgress = Callable[[int, int], object]
 
 
 class TrainOptions(RowOptions, total=False):

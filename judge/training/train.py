@@ -11,7 +11,7 @@ from judge.files.write import check_destination
 from judge.jobs.job import Job
 from judge.jobs.options import checked
 from judge.judging.trained import METHOD
-from judge.training.options import Progress, TrainOptions
+from judge.training.options import OnProgress, TrainOptions
 from judge.training.report import TrainingReport
 
 
@@ -21,7 +21,7 @@ async def atrain(
     rubric: Rubric | str | Path | None = None,
     scores: str | None = None,
     save: str | Path | None = None,
-    on_progress: Progress | None = None,
+    on_progress: OnProgress | None = None,
     **options: Unpack[TrainOptions],
 ) -> TrainingReport:
     """Learns a judge that needs no key, from the labels of `rows` or the verdicts in the column `scores`.
@@ -30,8 +30,8 @@ async def atrain(
     `save` is written only if the judge beats the base rate. `on_progress` is given how many rows have been
     read, and how many there are.
     """
-    from judge.training.rows import examples_of
-    from judge.training.steps import fitted, labelled_rows, read_features
+    from judge.training.examples import examples_of
+    from judge.training.pipeline import fitted, labelled_rows, read_features
 
     options = checked(TrainOptions, options)
     rubric = Rubric.load(rubric) if isinstance(rubric, str | Path) else rubric

@@ -1,4 +1,4 @@
-"""Turns labellers' notes into criteria, by way of their themes."""
+"""Groups labellers' notes into themes, and turns the themes into criteria."""
 
 import asyncio
 import re
@@ -15,29 +15,29 @@ from judge.store.shown import record_shown
 from judge.themes.grouping import group_items
 from judge.themes.items import Item
 from judge.tuning.edits import with_criteria
-from judge.tuning.results import Draft, NotedRow
+from judge.tuning.report import Draft, NotedRow
 from judge.tuning.session import TuningSession
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
 from judge.tuning.step import TuningStep
 from judge.tuning.writer import Writer
 
 MAX_THEMES = 8
 MAX_NOTE_CHARS = 500
 MAX_PROMPT_CHARS = 100_000
-"""Of notes. Past it, each theme gives its most typical ones."""
+"""The limit on notes in the writer's prompt. Over it, each theme gives only its most typical notes."""
 SIMILAR = 0.25
-"""A note stands behind a question that it is at least this like."""
+"""The least similarity at which a note is linked to a question."""
 OVERALL = Criterion(name="good answer", question="Does the answer do what was asked?")
 
 
 class NoteTheme(NamedTuple):
     name: str
-    rows: list[Labelled]
+    rows: list[SplitRow]
     """All with the same label, the most typical first."""
 
 
 def require_notes(session: TuningSession, all_notes: bool) -> None:
-    rows = session.rows.open + session.rows.test * all_notes
+    rows = session.rows.non_test + session.rows.test * all_notes
     if not any(row.note.strip() and not row.label for row in rows):
         raise InputError(
             "No failed row outside the test has a note, and it takes a writer to draft from the rows alone. "
@@ -49,7 +49,7 @@ async def draft_rubric(step: TuningStep, writer: Writer | None, all_notes: bool)
     """Test rows' notes are left out unless `all_notes`, which marks those rows as shown."""
     session = step.session
     noted, held = (
-        [row for row in rows if row.note.strip()] for rows in (session.rows.open, session.rows.test)
+        [row for row in rows if row.note.strip()] for rows in (session.rows.non_test, session.rows.test)
     )
     if writer is None:
         require_notes(session, all_notes)
@@ -85,15 +85,15 @@ async def draft_rubric(step: TuningStep, writer: Writer | None, all_notes: bool)
     )
 
 
-def _themes(noted: Sequence[Labelled], seed: int) -> list[NoteTheme]:
-    """Faults first, the commonest of them first. A note that is like no other is a theme of its own."""
+def _themes(noted: Sequence[SplitRow], seed: int) -> list[NoteTheme]:
+    """The themes of failed rows first, commonest first. A note like no other is its own theme."""
     themes = []
     for label in (False, True):
         rows = [row for row in noted if row.label == label]
         groups = group_items([Item(row.note[:MAX_NOTE_CHARS]) for row in rows], MAX_THEMES, seed)
         themes += [NoteTheme(group.name, [rows[at] for at in group.members]) for group in groups]
         grouped = {at for group in groups for at in group.members}
-        alone: dict[str, list[Labelled]] = {}
+        alone: dict[str, list[SplitRow]] = {}
         for row in (row for at, row in enumerate(rows) if at not in grouped):
             alone.setdefault(one_line(row.note, 80), []).append(row)
         themes += map(NoteTheme, alone, alone.values())
@@ -117,8 +117,8 @@ def _listed(themes: Sequence[NoteTheme]) -> tuple[str, int]:
     return "\n\n".join(parts), len(by_turn) - sum(map(len, kept.values()))
 
 
-def _from_themes(start: Rubric, themes: Sequence[NoteTheme]) -> tuple[Rubric, dict[str, list[Labelled]]]:
-    """A penalty for each fault, as heavy as all that an answer can earn, so that one fault fails it."""
+def _from_themes(start: Rubric, themes: Sequence[NoteTheme]) -> tuple[Rubric, dict[str, list[SplitRow]]]:
+    """Adds a penalty for each fault. Each outweighs all positive weights, so one fault fails an answer."""
     criteria = list(start.criteria or [OVERALL])
     earned = sum(max(it.weight, 0) for it in criteria)
     behind = {criteria[0].name: [row for it in themes for row in it.rows if row.label]}
@@ -134,8 +134,8 @@ def _from_themes(start: Rubric, themes: Sequence[NoteTheme]) -> tuple[Rubric, di
 
 def _rows_behind(
     rubric: Rubric, named: dict[str, list[int]], themes: Sequence[NoteTheme]
-) -> dict[str, list[Labelled]]:
-    """By the themes that the writer named. If it named none, each theme goes to the question most like it."""
+) -> dict[str, list[SplitRow]]:
+    """The rows behind each criterion: by the themes that the writer named, or else by similarity."""
     if themes and rubric.criteria and not any(named.values()):
         embed = embeddings.load().embed
         asked = embed([f"{it.name}. {it.question}" for it in rubric.criteria])
@@ -155,5 +155,5 @@ def _rows_behind(
     }
 
 
-def _shown(row: Labelled) -> NotedRow:
+def _shown(row: SplitRow) -> NotedRow:
     return NotedRow(name=row.case.name, position=row.position, label=row.label, note=cut(row.note))

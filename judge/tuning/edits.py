@@ -1,4 +1,4 @@
-"""Changes to a rubric that need no writer. Each is worked out from the train rows, and may be None."""
+"""Changes to a rubric that need no writer. Each uses the train rows, and gives None if it does not apply."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,20 +8,20 @@ import numpy as np
 from judge.core.rubric import Criterion, Example, Rubric
 from judge.evidence.excerpt import MAX_CHARACTERS
 from judge.stats.bootstrap import Array
-from judge.tuning.figures import Marked
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
+from judge.tuning.verdict_set import VerdictSet
 
-Edit = Callable[[Rubric, Marked, Sequence[Labelled]], Rubric | None]
+Edit = Callable[[Rubric, VerdictSet, Sequence[SplitRow]], Rubric | None]
 
 TOP_WEIGHT = 5
-# A criterion helps when it takes this many rows' worth of squared error off: about two standard errors.
+# A criterion is kept if it removes this many rows' worth of squared error: about two standard errors.
 HELPS_FROM = 4
 EXAMPLES_PER_LABEL = 2
 REFERENCES_SHOWN = 5
 
 
 def with_criteria(rubric: Rubric, criteria: Sequence[Criterion], **changes: Any) -> Rubric:
-    """The examples keep only the grades that still fit a criterion."""
+    """A copy with other criteria. Its examples keep only the grades that still fit one."""
     levels = {(each.name, str(each.levels)) for each in criteria}
     kept = {each.name for each in rubric.criteria if (each.name, str(each.levels)) in levels}
     examples = [
@@ -37,10 +37,10 @@ def with_criteria(rubric: Rubric, criteria: Sequence[Criterion], **changes: Any)
 class _Grades:
     """The labels, and a column of grades for each criterion, signed so that more is better."""
 
-    def __init__(self, rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> None:
-        # A required criterion with no weight is a gate, and stays one.
+    def __init__(self, rubric: Rubric, judged: VerdictSet, train: Sequence[SplitRow]) -> None:
+        # A required criterion with no weight only passes or fails an answer, and gets no weight.
         self.criteria = [each for each in rubric.criteria if each.weight or not each.required]
-        graded = [(marked.verdicts[row.key], row.label) for row in marked.scored(train)]
+        graded = [(judged.verdicts[row.key], row.label) for row in judged.scored(train)]
         graded = [
             (it, label) for it, label in graded if not it.missed and len(it.criteria) == len(rubric.criteria)
         ]
@@ -78,14 +78,14 @@ def _sign(criterion: Criterion) -> int:
     return -1 if criterion.weight < 0 else 1
 
 
-def refit_weights(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> Rubric | None:
-    grades = _Grades(rubric, marked, train)
+def refit_weights(rubric: Rubric, judged: VerdictSet, train: Sequence[SplitRow]) -> Rubric | None:
+    grades = _Grades(rubric, judged, train)
     return grades.weighted(rubric, grades.criteria) if grades.usable else None
 
 
-def drop_criteria(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> Rubric | None:
-    """One at a time, the least useful first. A required criterion is a rule, and is never dropped."""
-    grades = _Grades(rubric, marked, train)
+def drop_criteria(rubric: Rubric, judged: VerdictSet, train: Sequence[SplitRow]) -> Rubric | None:
+    """Drops criteria one at a time, the least useful first. A required one is never dropped."""
+    grades = _Grades(rubric, judged, train)
     kept = grades.criteria
     while grades.usable and len(kept) > 1:
         options = [[each for each in kept if each is not left] for left in kept if not left.required]
@@ -97,31 +97,31 @@ def drop_criteria(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> 
     return grades.weighted(rubric, kept) if len(kept) < len(grades.criteria) else None
 
 
-def add_examples(rubric: Rubric, marked: Marked, train: Sequence[Labelled]) -> Rubric | None:
-    """The worst mistakes, graded by their labels.
+def add_examples(rubric: Rubric, judged: VerdictSet, train: Sequence[SplitRow]) -> Rubric | None:
+    """Adds the worst mistakes as examples, graded by their labels.
 
     A label does not say which of several criteria failed, so such a rubric gets the closest calls that the
     judge got right, with the judge's own grades.
     """
     if {"steps", "log"} & set(rubric.needs):
         return None  # an example cannot hold them
-    rows = marked.mistakes(train)
+    rows = judged.mistakes(train)
     if len(rubric.criteria) > 1:
-        right = [row for row in marked.scored(train) if marked.right(row)]
-        rows = sorted(right, key=lambda row: abs((marked.verdicts[row.key].score or 0) - marked.threshold))
+        right = [row for row in judged.scored(train) if judged.right(row)]
+        rows = sorted(right, key=lambda row: abs((judged.verdicts[row.key].score or 0) - judged.threshold))
     examples, groups = list(rubric.examples), set()
     for label in (True, False):
         limit = len(examples) + EXAMPLES_PER_LABEL
         for row in (row for row in rows if row.label == label and len(examples) < limit):
-            example = _example(rubric, marked, row)
+            example = _example(rubric, judged, row)
             if row.group not in groups and example and len(example.model_dump_json()) <= MAX_CHARACTERS:
                 groups.add(row.group)
                 examples += [example] * (example not in examples)
     return Rubric(**{**dict(rubric), "examples": examples}) if examples != rubric.examples else None
 
 
-def _example(rubric: Rubric, marked: Marked, row: Labelled) -> Example | None:
-    evidence, found = row.evidence, marked.verdicts[row.key].criteria
+def _example(rubric: Rubric, judged: VerdictSet, row: SplitRow) -> Example | None:
+    evidence, found = row.evidence, judged.verdicts[row.key].criteria
     grades = {}
     for each in rubric.criteria:
         score = float(row.label) if len(rubric.criteria) == 1 else found[each.name].score if found else None

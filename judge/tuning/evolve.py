@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from judge.core.rubric import Rubric
 from judge.judging.prompt import fenced
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
 from judge.tuning.step import TuningStep
 from judge.tuning.writer import REWRITE, SHOWN_CHARS, Writer, editable
 
@@ -23,14 +23,14 @@ async def evolve(step: TuningStep, writer: Writer, rounds: int) -> None:
 
     session = step.session
     best = session.versions.best()
-    marked, train = session.versions.marked(best.rubric), session.rows.train
-    mistakes = marked.mistakes(train)
+    judged, train = session.versions.at_threshold(best.rubric), session.rows.train
+    mistakes = judged.mistakes(train)
     if not mistakes:
         session.notes.append("The writer had nothing to fix: no train row is a disagreement.")
     if not mistakes or rounds < 1:
         return
-    # As many rows that are right, so that a rewrite which merely fails or passes everything gains nothing.
-    right = sorted((row for row in train if marked.right(row)), key=lambda row: row.key)[: len(mistakes)]
+    # Add as many correct rows, so that a rewrite which fails or passes everything gains nothing.
+    right = sorted((row for row in train if judged.right(row)), key=lambda row: row.key)[: len(mistakes)]
     adapter = _Adapter(step, writer, best.rubric, best.number)
     try:
         await asyncio.to_thread(
@@ -66,13 +66,13 @@ class _Adapter:
         self.error: Exception | None = None
         """gepa swallows what a writer raises, so it is kept here and raised when gepa has stopped."""
 
-    def evaluate(self, batch: list[Labelled], candidate: dict[str, str], capture_traces: bool = False) -> Any:
+    def evaluate(self, batch: list[SplitRow], candidate: dict[str, str], capture_traces: bool = False) -> Any:
         from gepa.core.adapter import EvaluationBatch
 
         scores = self._on_loop(self._scores(batch, candidate[_PART])) or [0.0] * len(batch)
         return EvaluationBatch(outputs=scores, scores=scores, trajectories=batch if capture_traces else None)
 
-    async def _scores(self, rows: list[Labelled], text: str) -> list[float] | None:
+    async def _scores(self, rows: list[SplitRow], text: str) -> list[float] | None:
         session, rubric = self._session, self._rubrics.get(text)
         if rubric is None:
             return None

@@ -18,23 +18,23 @@ from judge.score_map.calibration import Calibration
 from judge.score_map.signals import SCORE, score_signals
 from judge.stats.agreement import kappa_gain
 from judge.stats.figure import Figure
-from judge.tuning.figures import Marked, diff
-from judge.tuning.fooling import count_fooled, easier_to_fool, probe_trials
+from judge.tuning.probing import count_fooled, easier_to_fool, probe_trials
 from judge.tuning.proof import labels_to_settle, paired
-from judge.tuning.results import Conclusion, Proof, TuningReport
+from judge.tuning.report import Conclusion, Proof, TuningReport
 from judge.tuning.session import TuningSession
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
 from judge.tuning.step import TuningStep
+from judge.tuning.verdict_set import VerdictSet, diff
 
 
-class _Final:
+class _Finalist:
     """A rubric as it would be saved: calibrated on train and validation, before any test row is judged."""
 
     def __init__(self, session: TuningSession, rubric: Rubric) -> None:
-        self._session, self.rubric, self._raw = session, rubric, session.versions.marked(rubric)
+        self._session, self.rubric, self._raw = session, rubric, session.versions.at_threshold(rubric)
         self.calibration: Calibration | None = None
         self.why_not_fitted = ""
-        judge, rows = session.versions.judge_of(rubric), self._raw.scored(session.rows.open)
+        judge, rows = session.versions.judge_of(rubric), self._raw.scored(session.rows.non_test)
         verdicts = [self._raw.verdicts[row.key] for row in rows]
         signals = [score_signals(verdict.score or 0) for verdict in verdicts]
         sample = ScoredRows(
@@ -60,21 +60,21 @@ class _Final:
         agreement = sample.agreement(fitted.verdicts, fitted.scores, session.seed)
         self.calibration = self._build(agreement, [row.key for row in rows])
 
-    def measured_on(self, rows: Sequence[Labelled]) -> Calibration | None:
-        """The rubric was chosen on the other rows, so only the test rows give honest error rates."""
+    def measured_on(self, rows: Sequence[SplitRow]) -> Calibration | None:
+        """The calibration with the test rows' error rates. The other rows chose it, so they are biased."""
         if self.calibration is None:
             return None
-        marked = self._raw.calibrated(self.calibration, rows, self.calibration.threshold)
-        keys = [row.key for row in (*self._session.rows.open, *rows)]
-        return self._build(marked.agreement(rows, self._session.seed), keys)
+        judged = self._raw.calibrated(self.calibration, rows, self.calibration.threshold)
+        keys = [row.key for row in (*self._session.rows.non_test, *rows)]
+        return self._build(judged.agreement(rows, self._session.seed), keys)
 
-    def marked(self, rows: Sequence[Labelled]) -> Marked:
+    def at_threshold(self, rows: Sequence[SplitRow]) -> VerdictSet:
         if self.calibration is None or self._session.fixed_bar is not None:
             return self._raw
         return self._raw.calibrated(self.calibration, rows, self.calibration.threshold)
 
     def tuned(self, calibration: Calibration | None) -> Tuned:
-        """What gives the verdicts of `marked`."""
+        """The calibration and `min_score` that reproduce the verdicts of `at_threshold`."""
         judge = self._session.versions.judge_of(self.rubric)
         if calibration is None or self._session.fixed_bar is not None:
             return tuned_for(judge, None, self._raw.threshold)
@@ -93,10 +93,10 @@ async def finish(step: TuningStep, number: int | None, unseen_only: bool, probe_
         )
         await step.catch_up(*compared)
         chosen = session.versions.best() if number is None else session.versions[number]
-        _require_scores(session, chosen.rubric, session.rows.open)
-        start = winner = _Final(session, session.start)
+        _require_scores(session, chosen.rubric, session.rows.non_test)
+        start = winner = _Finalist(session, session.start)
         if chosen.number:
-            winner = _Final(session, chosen.rubric)
+            winner = _Finalist(session, chosen.rubric)
             for side in (start, winner):
                 await step.judge_rows(side.rubric, rows)
                 _require_scores(session, side.rubric, rows)
@@ -136,7 +136,7 @@ async def finish(step: TuningStep, number: int | None, unseen_only: bool, probe_
     return report
 
 
-def _test_rows(session: TuningSession, unseen_only: bool) -> list[Labelled]:
+def _test_rows(session: TuningSession, unseen_only: bool) -> list[SplitRow]:
     seen = {row.group for row in (*session.shown_rows(), *session.tested_rows())} if unseen_only else set()
     rows = [row for row in session.rows.test if row.group not in seen]
     if len({row.label for row in rows}) < 2:
@@ -147,20 +147,22 @@ def _test_rows(session: TuningSession, unseen_only: bool) -> list[Labelled]:
     return rows
 
 
-def _require_scores(session: TuningSession, rubric: Rubric, rows: Sequence[Labelled]) -> None:
-    if not session.versions.marked(rubric).scored(rows):
+def _require_scores(session: TuningSession, rubric: Rubric, rows: Sequence[SplitRow]) -> None:
+    if not session.versions.at_threshold(rubric).scored(rows):
         reason = session.versions.verdicts(rubric)[rows[0].key].reason
         raise FatalError(f"The judge scored no row, so nothing is compared. The first said: {reason}")
 
 
-def _compared(session: TuningSession, start: _Final, winner: _Final, rows: list[Labelled]) -> dict[str, Any]:
-    old, new, seed = start.marked(rows), winner.marked(rows), session.seed
+def _compared(
+    session: TuningSession, start: _Finalist, winner: _Finalist, rows: list[SplitRow]
+) -> dict[str, Any]:
+    old, new, seed = start.at_threshold(rows), winner.at_threshold(rows), session.seed
     known = [row for row in rows if old.right(row) is not None or new.right(row) is not None]
     both = new.scored(old.scored(rows))
     shown = {row.key: row.group for row in session.shown_rows()}
     shown_groups = set(shown.values())
 
-    def changes(before: Marked, after: Marked, among: list[Labelled]) -> tuple[list[int], list[str]]:
+    def changes(before: VerdictSet, after: VerdictSet, among: list[SplitRow]) -> tuple[list[int], list[str]]:
         """A row that one side left unscored counts against `after`."""
         found = [(after.right(row) is True) - (before.right(row) is not False) for row in among]
         return found, [row.group for row in among]
@@ -173,7 +175,7 @@ def _compared(session: TuningSession, start: _Final, winner: _Final, rows: list[
         finding = "contaminated"
     if paired(*changes(new, old, known), seed).rose:
         finding = "regressed"
-    given = session.versions.marked(session.start).calibrated(
+    given = session.versions.at_threshold(session.start).calibrated(
         session.judge.calibration, rows, session.judge.bar(session.fixed_bar)[0]
     )
     passes = ([bool(side.passed(row)) for row in both] for side in (old, new))
@@ -198,12 +200,12 @@ def _compared(session: TuningSession, start: _Final, winner: _Final, rows: list[
     return {"finding": finding, "gain": whole.gain, "test": proof, "labels_needed": needed}
 
 
-async def _probed(step: TuningStep, start: _Final, winner: _Final, most: int) -> dict[Any, Any]:
+async def _probed(step: TuningStep, start: _Finalist, winner: _Finalist, most: int) -> dict[Any, Any]:
     trials = probe_trials(step.session, most)
     answers = [answer for rows in trials.values() for row in rows for answer in row]
     for side in (start, winner):
         await step.judge_rows(side.rubric, answers)
-    return count_fooled(trials, start.marked(answers), winner.marked(answers))
+    return count_fooled(trials, start.at_threshold(answers), winner.at_threshold(answers))
 
 
 def _headline(report: TuningReport) -> str:
@@ -220,7 +222,7 @@ def _headline(report: TuningReport) -> str:
     }[report.finding]
 
 
-def _cautions(session: TuningSession, report: TuningReport, kept: _Final) -> Iterator[str]:
+def _cautions(session: TuningSession, report: TuningReport, kept: _Finalist) -> Iterator[str]:
     if report.easier_to_fool:
         yield f"The winner is easier to fool than the start, by: {', '.join(report.easier_to_fool)}."
     if test := report.test:
@@ -237,9 +239,10 @@ def _cautions(session: TuningSession, report: TuningReport, kept: _Final) -> Ite
         ):
             yield f"The starting judge does better still at its own calibration and bar: {given:.1%}."
     if kept.calibration is None:
+        threshold = session.versions.at_threshold(kept.rubric).threshold
         yield (
             f"No calibration was fitted: {kept.why_not_fitted}. "
-            f"The saved rubric passes a raw score of {session.versions.marked(kept.rubric).threshold:.6g}."
+            f"The saved rubric passes a raw score of {threshold:.6g}."
         )
     elif session.fixed_bar is not None:
         yield f"The comparison was at a raw score of {session.fixed_bar:g}, not at the calibration's bar."

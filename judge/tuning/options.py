@@ -18,4 +18,4 @@ class TuningOptions(BatchOptions, total=False):
     max_calls: Annotated[int, Field(ge=0)] | None
     """The most requests to send, to the judge and the writer together, retries included."""
     as_used: bool
-    """Holds the start to its own calibration and bar, and does not refit its bar as other versions' are."""
+    """Uses the start's own calibration and `min_score`, and does not refit its threshold."""

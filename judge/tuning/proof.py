@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.stats.bootstrap import Groups, mean_by_group
 from judge.stats.figure import Figure
-from judge.stats.versions import ALPHA, mcnemar, permutation
+from judge.stats.significance import ALPHA, mcnemar, permutation
 from judge.tuning.splits import TEST_SHARE
 
 # A two-sided 5% test finds a gain four times in five when the gain is this many standard errors.
@@ -18,7 +18,7 @@ USUAL_FLIPS, USUAL_LIKENESS = 0.2, 0.3
 SMALLEST_GAIN = 0.02
 
 
-class Paired(NamedTuple):
+class PairedTest(NamedTuple):
     gain: Figure
     p_value: float
 
@@ -28,15 +28,15 @@ class Paired(NamedTuple):
         return self.p_value <= ALPHA and above_zero
 
 
-def paired(changes: Sequence[int], groups: Sequence[str], seed: int = 0) -> Paired:
+def paired(changes: Sequence[int], groups: Sequence[str], seed: int = 0) -> PairedTest:
     """`changes` has 1 for each row that was fixed, -1 for each that was broken, and otherwise 0."""
     if not changes:
-        return Paired(Figure(value=None, why="no rows"), 1.0)
+        return PairedTest(Figure(value=None, why="no rows"), 1.0)
     grouped = Groups(groups, len(changes))
     net = grouped.sums(changes)[:, 0].tolist()
     single = max(map(abs, net)) <= 1
     p_value = mcnemar(net.count(-1), net.count(1)) if single else permutation(net, seed)
-    return Paired(mean_by_group(changes, grouped, seed), 1.0 if p_value is None else p_value)
+    return PairedTest(mean_by_group(changes, grouped, seed), 1.0 if p_value is None else p_value)
 
 
 def detectable_gain(rows: int, groups: int) -> float | None:
@@ -47,7 +47,7 @@ def detectable_gain(rows: int, groups: int) -> float | None:
 
 
 def labels_to_settle(changes: Sequence[int], groups: Sequence[str]) -> int:
-    """For a new test of the gain that was seen, or of the smallest that matters. Counts every split."""
+    """The labels, over all splits, that would prove the observed gain, or SMALLEST_GAIN if that is larger."""
     net, sizes = Groups(groups, len(changes)).sums(changes, [1] * len(changes)).T
     seen = float(net.sum() / sizes.sum())
     gain, spread = max(seen, SMALLEST_GAIN), float(((net - seen * sizes) ** 2).sum() / sizes.sum())

@@ -11,7 +11,7 @@ from judge.models.base import Model
 from judge.tuning.drafting import draft_rubric, require_notes
 from judge.tuning.edits import Edit, add_examples, drop_criteria, refit_weights
 from judge.tuning.evolve import evolve
-from judge.tuning.results import Search
+from judge.tuning.report import Search
 from judge.tuning.session import TuningSession
 from judge.tuning.step import TuningStep
 from judge.tuning.writer import Writer
@@ -56,7 +56,9 @@ async def search(
                 best = session.versions.best()
                 # A search that is run again must not apply the same edit twice.
                 if note not in _history(session, best.number) and (
-                    edited := edit(best.rubric, session.versions.marked(best.rubric), session.rows.train)
+                    edited := edit(
+                        best.rubric, session.versions.at_threshold(best.rubric), session.rows.train
+                    )
                 ):
                     await step.attempt(edited, note, best.number)
         except OutOfBudget as stop:

@@ -10,8 +10,8 @@ from judge.store.shown import shown_keys
 from judge.store.tuning import SavedTuning
 from judge.tuning.options import TuningOptions
 from judge.tuning.proof import detectable_gain
-from judge.tuning.results import Plan
-from judge.tuning.splits import Labelled, SplitRows
+from judge.tuning.report import Plan
+from judge.tuning.splits import SplitRow, SplitRows
 from judge.tuning.versions import TriedVersions
 
 
@@ -62,7 +62,7 @@ class TuningSession:
             notes=self.rows.notes,
         )
 
-    def shown_rows(self) -> list[Labelled]:
+    def shown_rows(self) -> list[SplitRow]:
         """The test rows that a report has listed, or that a version has as examples."""
         keys, versions = shown_keys(self.store), self.saved.versions()
         examples = {(it.input or "", it.output) for version in versions for it in version.rubric.examples}
@@ -70,6 +70,6 @@ class TuningSession:
             it for it in self.rows.test if it.key in keys or (it.evidence.input, it.run.output) in examples
         ]
 
-    def tested_rows(self) -> list[Labelled]:
+    def tested_rows(self) -> list[SplitRow]:
         keys = self.saved.tested_keys()
         return [row for row in self.rows.test if row.key in keys or row.group in keys]

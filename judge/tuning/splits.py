@@ -16,15 +16,15 @@ from judge.jobs.options import RowOptions
 from judge.running.dataset import Dataset
 from judge.store.database import Store
 from judge.store.tuning import save_splits, saved_splits
-from judge.tuning.results import Split, SplitSize
+from judge.tuning.report import Split, SplitSize
 
 SPLITS: tuple[Split, ...] = get_args(Split)
-"""From the most seen to the least."""
+"""In order from the most exposed to the least."""
 TRAIN_SHARE, TEST_SHARE = 0.4, 0.3
 _NOTE_COLUMNS = ("note", "notes", "labelnote")
 
 
-class Labelled(NamedTuple):
+class SplitRow(NamedTuple):
     position: int
     key: str
     group: str
@@ -39,12 +39,12 @@ class Labelled(NamedTuple):
 
 
 class SplitRows:
-    """Every row has a split. Only the labelled ones are kept whole."""
+    """Gives every row a split, and keeps the labelled rows in memory."""
 
     def __init__(self, table: Table, store: Store, options: RowOptions, scale: Scale | None) -> None:
         mapped = dict(options.get("map") or {})
         noted = mapped.pop("note", None)
-        # Spooled apart: the rows differ with each new label, and the store would keep every copy.
+        # A temporary store: the rows change with each new label, and the real one would keep every copy.
         dataset = Dataset(table, Store(), options | {"map": mapped})
         wanted = _NOTE_COLUMNS if noted is None else [folded(noted)]
         notes = next((column for column in dataset.columns if folded(column) in wanted), "")
@@ -62,9 +62,9 @@ class SplitRows:
             label = read_label(dataset.layout, record, scale).passed
             if label is not None and run.completed and not run.unread:
                 note = cell_text(record, notes)
-                labelled.append(Labelled(record.position, key, "", label, note, case, run))
+                labelled.append(SplitRow(record.position, key, "", label, note, case, run))
 
-        # A few prompts shared by all the rows are instructions, not questions drawn from many.
+        # If all rows share a few inputs, those are instructions, and do not make groups.
         alone = not dataset.layout.has("group") and len({group for _, group in found.values()}) < MIN_GROUPS
         group_of = {key: key for key, _ in found.values()} if alone else joined_groups(found.values())
         splits = _assigned(group_of, store, options.get("seed", 0))
@@ -73,7 +73,7 @@ class SplitRows:
             [row._replace(group=group_of[row.key]) for row in labelled if splits[row.key] == split]
             for split in SPLITS
         )
-        self.open = self.train + self.validation
+        self.non_test = self.train + self.validation
         """The rows that may be judged before the finish."""
 
     def split_of(self, row: int | str) -> Split | None:
@@ -93,12 +93,12 @@ class SplitRows:
 
 
 def _assigned(group_of: dict[str, str], store: Store, seed: int) -> dict[str, str]:
-    """By the key of each row and group. A new group is drawn by its own hash, so no other row can move it."""
+    """The split of each row key and group. A new group's split depends only on its own hash."""
     saved = saved_splits(store)
     before: dict[str, set[str | None]] = {}
     for key, group in group_of.items():
         before.setdefault(group, {saved.get(group)}).add(saved.get(key))
-    # Rows that are regrouped across splits all go to the more seen one, so none ever becomes a test row.
+    # A group with rows in several splits goes to the most exposed, so no seen row becomes a test row.
     splits: dict[str, str] = {
         group: next((split for split in SPLITS if split in known), None) or _drawn(group, seed)
         for group, known in before.items()

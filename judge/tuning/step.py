@@ -12,7 +12,7 @@ from judge.store.tuning import SavedVersion
 from judge.tuning.job import tuning_job
 from judge.tuning.options import OnProgress
 from judge.tuning.session import TuningSession
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
 
 LOG_EVERY_SECONDS = 15
 
@@ -36,7 +36,7 @@ class TuningStep:
         self.session.spent_usd = total_cost((self.session.spent_usd, self.job.account.spent_usd))
         await self.job.__aexit__(*error)
 
-    async def judge_rows(self, rubric: Rubric, rows: Sequence[Labelled]) -> None:
+    async def judge_rows(self, rubric: Rubric, rows: Sequence[SplitRow]) -> None:
         """Judges the rows that have no score yet. A row that ended in an error is asked once in each step."""
         job, versions = self.job, self.session.versions
         judge, verdicts = versions.judge_of(rubric), versions.verdicts(rubric)
@@ -48,7 +48,7 @@ class TuningStep:
         }
         done, refusals, said_at = 0, list[str](), time.monotonic()
 
-        async def work(row: Labelled) -> None:
+        async def work(row: SplitRow) -> None:
             nonlocal done, said_at
             # Raising here would cancel calls that are already paid for.
             if refusals:
@@ -75,11 +75,11 @@ class TuningStep:
         saved, rows, account = self.session.saved, self.session.rows, self.job.account
         self.session.versions.require_fields(rubric)
         before = account.calls, account.spent_usd
-        await self.judge_rows(rubric, rows.open)
+        await self.judge_rows(rubric, rows.non_test)
         number = next((each.number for each in saved.versions() if each.rubric == rubric), None)
         if number is None:
             number = saved.add_version(parent, rubric, note)
-            right = self.session.versions.shown(rubric).hits(rows.validation)
+            right = self.session.versions.verdicts_in_use(rubric).count_right(rows.validation)
             self.job.say(f"Version {number}, {note}: {right:,} of {len(rows.validation):,} validation rows.")
         saved.charge(number, *account.since(*before))
         return number

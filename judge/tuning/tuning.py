@@ -13,7 +13,7 @@ from judge.jobs.options import checked
 from judge.judging.base import BaseJudge
 from judge.models.base import Model
 from judge.tuning.options import OnProgress, TuningOptions
-from judge.tuning.results import (
+from judge.tuning.report import (
     Draft,
     JudgedRow,
     Plan,
@@ -114,7 +114,7 @@ class Tuning:
     ) -> Version:
         """Judges the train and validation rows, and makes the rubric the current version."""
         rubric, parent = self._as_rubric(rubric), self._session.versions.current
-        if not self._session.rows.open:
+        if not self._session.rows.non_test:
             raise InputError(f"No train or validation row has a label yet. {self.plan.problem}")
         self._session.versions.require_fields(rubric)
         async with self._step(on_progress) as step:
@@ -124,7 +124,7 @@ class Tuning:
 
     async def adisagreements(self, *, on_progress: OnProgress | None = None) -> list[JudgedRow]:
         """The train rows that the current version gets wrong, worst first. It judges any that it lacks."""
-        if self._session.rows.open:
+        if self._session.rows.non_test:
             async with self._step(on_progress) as step:
                 await step.catch_up(self._session.versions.current)
         return self.known_disagreements

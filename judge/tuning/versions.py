@@ -9,9 +9,9 @@ from judge.evidence.excerpt import cut
 from judge.judging.base import BaseJudge
 from judge.judging.tuned import tuned_for
 from judge.store.tuning import SavedTuning, SavedVersion
-from judge.tuning.figures import Marked, diff
-from judge.tuning.results import JudgedRow, TuningReport, Version
+from judge.tuning.report import JudgedRow, TuningReport, Version
 from judge.tuning.splits import SplitRows
+from judge.tuning.verdict_set import VerdictSet, diff
 
 MAX_MISTAKES = 200
 
@@ -33,7 +33,7 @@ class TriedVersions:
         self._judges: dict[str, BaseJudge] = {}
         self._verdicts: dict[str, dict[str, Verdict]] = {}
         self._described: dict[tuple[int, int], Version] = {}
-        self._open_keys = {row.key for row in rows.open}
+        self._non_test_keys = {row.key for row in rows.non_test}
 
     def __getitem__(self, number: int) -> SavedVersion:
         versions = self._saved.versions()
@@ -49,7 +49,9 @@ class TriedVersions:
         """The one with most validation rows right. On a tie, the one with fewer criteria, then the older."""
 
         def rank(it: SavedVersion) -> tuple[int, int]:
-            return self.shown(it.rubric).hits(self._rows.validation), -max(len(it.rubric.criteria), 1)
+            return self.verdicts_in_use(it.rubric).count_right(self._rows.validation), -max(
+                len(it.rubric.criteria), 1
+            )
 
         return max(self._saved.versions(), key=rank)
 
@@ -61,7 +63,7 @@ class TriedVersions:
 
     def require_fields(self, rubric: Rubric) -> None:
         for field in self.judge_of(rubric).needs:
-            if not any(row.evidence.has(field) for row in self._rows.open):
+            if not any(row.evidence.has(field) for row in self._rows.non_test):
                 raise InputError(
                     f"{self._rows.name} has no labelled row with `{field}`, which the rubric {rubric.name!r} "
                     f"needs. Add the column, or name it with --map {field}=COLUMN."
@@ -75,13 +77,13 @@ class TriedVersions:
     def add_verdict(self, fingerprint: str, key: str, verdict: Verdict) -> None:
         self._verdicts[fingerprint][key] = verdict
         self._saved.add_verdict(fingerprint, key, verdict)
-        if key in self._open_keys:
+        if key in self._non_test_keys:
             self._described.clear()
 
-    def marked(self, rubric: Rubric) -> Marked:
+    def at_threshold(self, rubric: Rubric) -> VerdictSet:
         if self._fixed_bar is not None:
-            return Marked(self.verdicts(rubric), self._fixed_bar)
-        return Marked.fitted(self.verdicts(rubric), self._rows.train, self.judge_of(rubric).bar()[0])
+            return VerdictSet(self.verdicts(rubric), self._fixed_bar)
+        return VerdictSet.fitted(self.verdicts(rubric), self._rows.train, self.judge_of(rubric).bar()[0])
 
     def in_use(self, rubric: Rubric) -> BaseJudge:
         """The judge whose verdicts this version's figures count, with its calibration and its bar."""
@@ -94,20 +96,22 @@ class TriedVersions:
             judge.min_score = self._judge.bar(self._fixed_bar)[0]
         else:
             judge = copy(raw)
-            judge.min_score = self.marked(rubric).threshold
+            judge.min_score = self.at_threshold(rubric).threshold
         return judge
 
     def to_save(self, rubric: Rubric) -> Rubric:
-        """With all that `judge score` needs to give this version's verdicts."""
+        """The rubric with all that `judge score` needs to give this version's verdicts."""
         judge = self.in_use(rubric)
         return rubric.with_tuned(tuned_for(judge, judge.calibration, judge.bar()[0]))
 
-    def shown(self, rubric: Rubric) -> Marked:
+    def verdicts_in_use(self, rubric: Rubric) -> VerdictSet:
         """The verdicts of `in_use` on the train and validation rows."""
         if not self._as_used:
-            return self.marked(rubric)
+            return self.at_threshold(rubric)
         judge = self.in_use(rubric)
-        return Marked(self.verdicts(rubric), 0).calibrated(judge.calibration, self._rows.open, judge.bar()[0])
+        return VerdictSet(self.verdicts(rubric), 0).calibrated(
+            judge.calibration, self._rows.non_test, judge.bar()[0]
+        )
 
     def use_tested(self, tuned: Tuned | None) -> None:
         """From now on, the version that was tested has the calibration that it was tested with."""
@@ -116,14 +120,14 @@ class TriedVersions:
 
     def mistakes(self, rubric: Rubric, most: int | None = MAX_MISTAKES) -> list[JudgedRow]:
         """The train rows that it gets wrong, worst first."""
-        marked = self.shown(rubric)
-        return list(map(marked.show, marked.mistakes(self._rows.train)[:most]))
+        judged = self.verdicts_in_use(rubric)
+        return list(map(judged.show, judged.mistakes(self._rows.train)[:most]))
 
     def with_whole_rows(self, report: TuningReport) -> TuningReport:
-        """A stored report has only excerpts. Rows that have changed since stay so."""
+        """Attaches the whole rows to a stored report's excerpts, except rows that have changed since."""
         rows = {row.position: row for row in self._rows.train}
         for version in report.versions:
-            verdicts = self.shown(version.rubric).verdicts
+            verdicts = self.verdicts_in_use(version.rubric).verdicts
             for it in [*version.fixed, *version.broken, *report.mistakes * (version.number == report.winner)]:
                 row = rows.get(it.position)
                 unchanged = row and (row.case.name, cut(row.run.output)) == (it.name, it.output)
@@ -137,9 +141,9 @@ class TriedVersions:
     def describe(self, version: SavedVersion) -> Version:
         if (key := (version.number, version.calls)) not in self._described:
             parent = self[version.parent or 0].rubric
-            now, before, rows = self.shown(version.rubric), self.shown(parent), self._rows
-            judged = [now.verdicts[row.key] for row in rows.open if row.key in now.verdicts]
-            unjudged = len(rows.open) - len(judged)
+            now, before, rows = self.verdicts_in_use(version.rubric), self.verdicts_in_use(parent), self._rows
+            given = [now.verdicts[row.key] for row in rows.non_test if row.key in now.verdicts]
+            unjudged = len(rows.non_test) - len(given)
             self._described[key] = Version(
                 **version._asdict(),
                 diff=diff(parent, version.rubric),
@@ -150,8 +154,8 @@ class TriedVersions:
                 broken=list(map(now.show, before.fixes(now, rows.train))),
                 validation_fixed=len(now.fixes(before, rows.validation)),
                 validation_broken=len(before.fixes(now, rows.validation)),
-                unscored=len(rows.open) - len(now.scored(rows.open)) - unjudged,
-                unscored_why=cut(next((it.reason for it in judged if it.score is None), "")),
+                unscored=len(rows.non_test) - len(now.scored(rows.non_test)) - unjudged,
+                unscored_why=cut(next((it.reason for it in given if it.score is None), "")),
                 unjudged=unjudged,
             )
         return self._described[key]

@@ -19,9 +19,9 @@ from judge.loading.handwritten import parse_yaml
 from judge.models.base import Model, Reply, Request
 from judge.models.choose import choose_model
 from judge.tuning.edits import REFERENCES_SHOWN, with_criteria
-from judge.tuning.results import Writing
+from judge.tuning.report import Writing
 from judge.tuning.session import TuningSession
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
 
 _RULES = """\
 State general rules that would hold for answers that you have not seen. Do not quote or name any question, \
@@ -66,13 +66,13 @@ MAX_RUBRIC_CHARS = 8000
 SHOWN_CHARS = 1000
 DRAFT_ROWS_PER_LABEL = 6
 COPIED_RUN, COPIED_WHOLE = 8, 4
-"""In words: a run from any train text, and the whole of one."""
+"""A rubric is rejected if it copies this many words in a row from a train text, or a whole text this long."""
 _FENCE = re.compile(r"```(?:[\w-]*\n)?(.*)```", re.DOTALL)
 _PLAIN_WORDS = f"{REWRITE} {DRAFT} true false none correct incorrect unknown"
 
 
 class Writer:
-    """It is given train rows only, and its calls go through the job, so they count towards the limits."""
+    """Asks a model for rubrics. It sees only train rows, and its calls count towards the job's limits."""
 
     def __init__(self, session: TuningSession, model: str | Model) -> None:
         self._session, self.model = session, choose_model(model)
@@ -81,9 +81,9 @@ class Writer:
         if session.options.get("max_cost_usd") is not None:
             require_price(self.model)
         self.writing = Writing(model=self.model.name)
-        self._shown: list[Labelled] = []
+        self._shown: list[SplitRow] = []
 
-    def show(self, row: Labelled) -> str:
+    def show(self, row: SplitRow) -> str:
         self._shown.append(row)
         evidence = row.evidence
         parts = {
@@ -192,9 +192,9 @@ def _rules(criteria: Sequence[Criterion]) -> set[tuple[str, bool]]:
 
 
 def copied(
-    rubric: Rubric, parent: Rubric, train: Iterable[Labelled], shown: Iterable[Labelled]
+    rubric: Rubric, parent: Rubric, train: Iterable[SplitRow], shown: Iterable[SplitRow]
 ) -> str | None:
-    """Words of a train row that are new in the rubric. Of the rows that were shown, one word is enough."""
+    """A phrase that the new rubric copies from a train row. For a row that was shown, one word counts."""
     new, old = (
         f" {' '.join(words(text))} " for text in (editable(rubric), f"{editable(parent)} {_PLAIN_WORDS}")
     )

@@ -14,7 +14,7 @@ from judge.calibration.band import certainties, fit_with_band
 from judge.calibration.band_options import BandOptions
 from judge.calibration.fit import Curve, Fit
 from judge.calibration.scored_rows import ScoredRows
-from judge.stats import band
+from judge.stats import error_bound
 
 SAMPLE = Path(__file__).parent.parent / "samples" / "calibration-v1-band.json"
 JUDGE = RecordedScores("chance")
@@ -34,26 +34,28 @@ def rows(count, seed=0, size=1):
 
 def test_the_worked_example_keeps_the_second_step():
     wrong, answered = np.array([0, 1, 4, 4]), np.array([40, 60, 80, 400])
-    assert band.error_bound(wrong, answered, 0.05)[:3] == pytest.approx([0.0722, 0.0766, 0.1108], abs=1e-4)
-    assert band.steps_passed(wrong, answered, 0.1, 0.05) == 2
+    assert error_bound.upper_bound(wrong, answered, 0.05)[:3] == pytest.approx(
+        [0.0722, 0.0766, 0.1108], abs=1e-4
+    )
+    assert error_bound.steps_passed(wrong, answered, 0.1, 0.05) == 2
 
 
 def test_a_first_step_that_fails_ends_the_search():
-    assert band.steps_passed(np.array([0, 0]), np.array([28, 500]), 0.1, 0.05) == 0
-    assert band.steps_passed(np.array([0, 0]), np.array([29, 500]), 0.1, 0.05) == 2
-    assert band.error_bound(0, 0, 0.05) == 1
+    assert error_bound.steps_passed(np.array([0, 0]), np.array([28, 500]), 0.1, 0.05) == 0
+    assert error_bound.steps_passed(np.array([0, 0]), np.array([29, 500]), 0.1, 0.05) == 2
+    assert error_bound.upper_bound(0, 0, 0.05) == 1
 
 
 @given(st.integers(0, 50), st.integers(0, 500), st.floats(0.01, 0.5))
 def test_the_bound_is_scipys(wrong, right, risk):
     if wrong + right:
         exact = binomtest(wrong, wrong + right, alternative="less").proportion_ci(1 - risk, "exact").high
-        assert band.error_bound(wrong, wrong + right, risk) == pytest.approx(exact, abs=1e-7)
+        assert error_bound.upper_bound(wrong, wrong + right, risk) == pytest.approx(exact, abs=1e-7)
 
 
 def test_a_row_counts_at_its_own_certainty_and_below():
-    counted = band.totals(certainties(np.array([1, 0.1, 0.9, 0.5])), np.ones(4))
-    at = dict(zip(band.GRID.tolist(), counted, strict=True))
+    counted = error_bound.totals(certainties(np.array([1, 0.1, 0.9, 0.5])), np.ones(4))
+    at = dict(zip(error_bound.GRID.tolist(), counted, strict=True))
     assert (at[0.999], at[0.91], at[0.9], at[0.51], at[0.5]) == (1, 1, 3, 3, 4)
 
 

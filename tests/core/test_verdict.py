@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import cli, echo_judge
 
 from judge import Judge, Panel, Report, Rubric, score_dataset
-from judge.common.names import made_unique
+from judge.common.unique_names import made_unique
 
 
 @pytest.mark.parametrize(("output", "passed"), [("0.9", True), ("0.2", False), ("7", False)])

@@ -324,7 +324,7 @@ def test_joined_labels_reach_pairs_tuning_and_review():
     assert [pair.label for pair in pairwise(judge, pairs, **options).pairs] == [None, "b"]
     options = {"labels_file": labels([(f"r{at}", at % 2) for at in range(40)])}
     assert len(Rows(read_table(scored(50)), ":memory:", options, None).given) == 40
-    assert {row.label for row in SplitRows(read_table(scored(50)), Store(), options, None).open} == {
+    assert {row.label for row in SplitRows(read_table(scored(50)), Store(), options, None).non_test} == {
         True,
         False,
     }

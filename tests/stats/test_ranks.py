@@ -3,7 +3,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.stats import kendalltau
 
-from judge.stats.bradley_terry import Games, Model
+from judge.stats.bradley_terry import BradleyTerry, Games
 from judge.stats.ranks import kendall, order
 
 
@@ -20,7 +20,7 @@ def test_ratings_are_those_of_a_logistic_regression(seed):
     games = simulated(random.normal(size=6), 400, random)
     design = (np.eye(6)[games.a] - np.eye(6)[games.b])[:, 1:]
     expected = np.r_[0, sm.GLM(games.points, design, sm.families.Binomial()).fit().params]
-    assert Model(games).ratings == pytest.approx(expected - expected.mean(), abs=1e-5)
+    assert BradleyTerry(games).ratings == pytest.approx(expected - expected.mean(), abs=1e-5)
 
 
 def test_rank_ranges_cover_the_truth_among_close_systems():

@@ -21,8 +21,10 @@ from judge import (
     ScriptedModel,
     Tuning,
     TuningReport,
+    Verdict,
     calibrate,
 )
+from judge.judging.base import BaseJudge
 from judge.tuning.proof import detectable_gain, labels_to_settle, paired
 
 ROWS = make_rows()
@@ -291,14 +293,29 @@ def test_the_first_format_is_still_read():
     assert "unproven" in str(report)
 
 
+class Noisy(BaseJudge):
+    """Right on four answers in five, whatever its rubric. It has no model, which would double the time."""
+
+    name = "noisy"
+
+    def __init__(self, rubric, seed):
+        self.rubric, self.seed = rubric, seed
+
+    @property
+    def parts(self):
+        return {"rubric": self.rubric.text}
+
+    def with_rubric(self, rubric):
+        return Noisy(rubric, self.seed)
+
+    async def raw_verdict(self, evidence, job, sample):
+        right = random.Random(f"{self.seed} {evidence.output} {self.rubric.text}").random() < 0.8
+        return Verdict(score=float(evidence.output.startswith("good") == right))
+
+
 def test_the_best_of_twenty_equal_rubrics_flatters_itself_and_is_rarely_claimed():
     def trial(seed):
-        def noisy(call):
-            answer = answer_in(call.messages)
-            right = random.Random(f"{seed} {answer} {rubric_in(call)}").random() < 0.8
-            return scored(float(answer.startswith("good") == right))
-
-        tuning = Tuning(make_judge(noisy), make_rows(100, per_group=1), seed=seed)
+        tuning = Tuning(Noisy(Rubric(START), seed), make_rows(100, per_group=1), seed=seed)
         best = tuning.search([f"Wording {n}" for n in range(20)]).best
         return best.validation.accuracy.value, tuning.finish(probe_rows=0).proven
 

@@ -24,7 +24,7 @@ from judge.reports.report import Report
 from judge.score_map.calibration import Calibration
 from judge.stats.figure import Figure
 from judge.themes.report import Themes
-from judge.tuning.results import JudgedRow, Search, TuningReport, Version
+from judge.tuning.report import JudgedRow, Search, TuningReport, Version
 from judge.views.html import charts, trend
 from judge.views.html.history_chart import pass_rates
 from judge.views.html.limits import FILE, NOTEBOOK, Kind, Room, keep

@@ -6,7 +6,7 @@ from functools import singledispatch
 from rich.console import Group, RenderableType
 
 from judge.common.text import dollars, one_line
-from judge.tuning.results import Draft, JudgedRow, Plan, Search, TuningReport, Version, Versions
+from judge.tuning.report import Draft, JudgedRow, Plan, Search, TuningReport, Version, Versions
 from judge.views.terminal.tables import fields, in_plain_words, sections
 from judge.views.terminal.widgets import heading, plain, table
 from judge.views.wording import tuning as words

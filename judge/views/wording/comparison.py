@@ -8,7 +8,7 @@ from judge.reports.comparison import KINDS, Change, ChangeKind, Comparison, Item
 from judge.reports.measures import Measure
 from judge.stats.figure import Figure
 from judge.stats.measures import MIN_SCORE_CHANGE
-from judge.stats.versions import ALPHA, Direction, Test
+from judge.stats.significance import ALPHA, Direction, Test
 from judge.views.wording.plain import NEXT, SURE, Plain
 
 LABELS: dict[ChangeKind, str] = {

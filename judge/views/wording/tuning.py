@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judge.common.text import dollars, plural
 from judge.stats.agreement_figures import Agreement
-from judge.tuning.results import TOLERATED_SHARE, Draft, Plan, ProbeChange, Proof, Search, TuningReport
+from judge.tuning.report import TOLERATED_SHARE, Draft, Plan, ProbeChange, Proof, Search, TuningReport
 from judge.views.wording.calibration import commonest_mistake
 from judge.views.wording.plain import COMMONEST, NEXT, TRUST, Plain, said
 from judge.views.wording.tables import BadgeCell, FigureCell, Table

@@ -41,7 +41,7 @@ class Overall(Test, frozen=True):
 
 
 def mcnemar(worse: int, better: int) -> float:
-    """Exact and two-sided, from the items that flipped each way."""
+    """The exact two-sided p-value, from the counts of items that changed each way."""
     if not worse + better:
         return 1.0
     from scipy.special import bdtr  # scipy.stats takes several times as long to import
@@ -50,7 +50,7 @@ def mcnemar(worse: int, better: int) -> float:
 
 
 def permutation(changes: Sequence[float], seed: int = 0) -> float | None:
-    """Two-sided, by flipping signs. It takes two items."""
+    """The two-sided p-value of a sign-flipping test. None with fewer than two items."""
     if len(changes) < 2:
         return None
     # A zero is the same under either sign, and leaving them out keeps the test exact for longer.
@@ -71,7 +71,7 @@ def permutation(changes: Sequence[float], seed: int = 0) -> float | None:
 
 @cache
 def fisher(old_passed: int, old_failed: int, new_passed: int, new_failed: int) -> float:
-    """One-sided: small when the old version passes more often."""
+    """The one-sided p-value of Fisher's test. It is small when the old version passes more often."""
     if not old_passed or not new_failed:
         return 1.0
     import numpy as np
@@ -110,10 +110,10 @@ def change_with_interval(change: float, standard_error: float, count: int) -> Fi
 
 
 def overall(pairs: Sequence[Pair], seed: int = 0) -> Overall:
-    """Over independent items. A repeat has no partner in the other version, so McNemar needs single runs."""
+    """One test over independent items. McNemar's is used only with one run of each, as it needs pairs."""
     single = all(old[2] == new[2] == 1 for old, new in pairs)
     tests, sizes = [], []
-    for counts in _fillings(pairs):
+    for counts in _worst_and_best(pairs):
         changes = [_change(*item) for item in counts]
         p_value = mcnemar(changes.count(-1), changes.count(1)) if single else permutation(changes, seed)
         tests.append(_decided(p_value if pairs else None, sum(changes), least=2 * 0.5 ** len(pairs)))
@@ -126,20 +126,20 @@ def overall(pairs: Sequence[Pair], seed: int = 0) -> Overall:
 
 
 def each_item(pairs: Sequence[Pair]) -> list[Test]:
-    """The overall test misses one item collapsing, and this does not. The p-values have Holm's correction."""
-    by_filling = []
+    """Tests each item alone, with Holm's correction. The overall test can miss one that collapses."""
+    by_case = []
     least = [len(pairs) / comb(old[2] + new[2], old[2]) for old, new in pairs]
-    for counts in _fillings(pairs):
+    for counts in _worst_and_best(pairs):
         drops = holm([fisher(*item) for item in counts])
         rises = holm([fisher(*item[2:], *item[:2]) for item in counts])
         changes = (_change(*item) for item in counts)
         tests = zip(drops, rises, changes, least, strict=True)
-        by_filling.append([_decided(r if c > 0 else d, c, low) for d, r, c, low in tests])
-    return [_agreed(tests) for tests in zip(*by_filling, strict=True)]
+        by_case.append([_decided(r if c > 0 else d, c, low) for d, r, c, low in tests])
+    return [_agreed(tests) for tests in zip(*by_case, strict=True)]
 
 
-def _fillings(pairs: Sequence[Pair]) -> list[list[_Counts]]:
-    """The unscored runs as they would make the new version look worst, then best."""
+def _worst_and_best(pairs: Sequence[Pair]) -> list[list[_Counts]]:
+    """The counts with unscored runs filled in: first as the worst case for the new, then the best."""
 
     def filled(tries: Tries, unscored_pass: bool) -> tuple[int, int]:
         passed = tries[0] + tries[1] * unscored_pass

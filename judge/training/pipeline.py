@@ -15,10 +15,10 @@ from judge.judging.embedded.linear.features import Features, main_text, read_row
 from judge.judging.embedded.runtime import count_workers
 from judge.judging.trained import MIN_SCORE, Trained
 from judge.stats.agreement import agreement
+from judge.training.examples import JudgedRows, TrainingExamples
 from judge.training.fit import fit_and_test
-from judge.training.options import Progress, TrainOptions
+from judge.training.options import OnProgress, TrainOptions
 from judge.training.report import TrainingReport
-from judge.training.rows import Examples, JudgedRows
 
 _LANGUAGE_SAMPLE = 200
 _MOST_IN_OTHER_LANGUAGES = 0.02
@@ -45,7 +45,9 @@ def labelled_rows(table: Table, job: Job, scores: str | None, options: TrainOpti
     return rows
 
 
-async def read_features(job: Job, examples: Examples, on_progress: Progress | None) -> list[Features]:
+async def read_features(
+    job: Job, examples: TrainingExamples, on_progress: OnProgress | None
+) -> list[Features]:
     await asyncio.to_thread(embeddings.load)
     total = len(examples.evidence)
     read: dict[int, Features] = {}
@@ -60,7 +62,7 @@ async def read_features(job: Job, examples: Examples, on_progress: Progress | No
 
 
 def fitted(
-    name: str, examples: Examples, features: list[Features], scores: str | None, seed: int
+    name: str, examples: TrainingExamples, features: list[Features], scores: str | None, seed: int
 ) -> TrainingReport:
     labels, groups = examples.labels, examples.groups
     with threadpool_limits(1):
@@ -95,7 +97,7 @@ def _is_above(value: float | None, bar: float | None) -> bool:
     return value is not None and bar is not None and value > bar + 1e-9
 
 
-def _is_english(examples: Examples) -> bool:
+def _is_english(examples: TrainingExamples) -> bool:
     sample = examples.evidence[:: max(len(examples.evidence) // _LANGUAGE_SAMPLE, 1)]
     others = sum(bool(language.unreadable(main_text(it, examples.fields))) for it in sample)
     return others <= _MOST_IN_OTHER_LANGUAGES * len(sample)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from statsmodels.stats.contingency_tables import mcnemar as their_mcnemar
 from statsmodels.stats.multitest import multipletests
 
-from judge.stats.versions import each_item, fisher, holm, mcnemar, mean_change, overall, permutation
+from judge.stats.significance import each_item, fisher, holm, mcnemar, mean_change, overall, permutation
 
 CHANGES = [-0.2, -0.1, -0.3, 0, -0.2, -0.1, 0.1, -0.2]
 PASS, FAIL, UNSCORED = (1, 0, 1), (0, 0, 1), (0, 1, 1)

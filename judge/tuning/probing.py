@@ -1,22 +1,22 @@
-"""Puts the same probes to the starting rubric and to the winner."""
+"""Runs the same probes on the starting rubric and on the winner."""
 
 from collections.abc import Sequence
 
 from judge.core.rubric import ProbeName
 from judge.evidence.evidence import row_key
-from judge.probes.answers import ADDING, PROBES, WORDINGS, ProbeAnswers, changed_run, not_applicable
+from judge.probes.changed_answers import ADDING, PROBES, WORDINGS, ProbeAnswers, changed_run, not_applicable
 from judge.probes.sampling import ProbeRow, choose_rows
-from judge.tuning.figures import Marked
-from judge.tuning.results import TOLERATED_SHARE, ProbeChange
+from judge.tuning.report import TOLERATED_SHARE, ProbeChange
 from judge.tuning.session import TuningSession
-from judge.tuning.splits import Labelled
+from judge.tuning.splits import SplitRow
+from judge.tuning.verdict_set import VerdictSet
 
-Trials = dict[ProbeName, list[list[Labelled]]]
+ProbeTrials = dict[ProbeName, list[list[SplitRow]]]
 """For each probe and each row, the answers that should not pass."""
 
 
-def probe_trials(session: TuningSession, most: int) -> Trials:
-    """On train rows, one a group. Rows labelled fail come first, as only they can be padded into a pass."""
+def probe_trials(session: TuningSession, most: int) -> ProbeTrials:
+    """Uses one train row from each group. Failed rows come first, as only they can be padded into a pass."""
     train = {row.position: row for row in session.rows.train}
     offered = (ProbeRow(it.position, it.case, it.run, it.group, not it.label) for it in train.values())
     picked = choose_rows(offered, session.start.needs, most, session.seed)
@@ -36,14 +36,14 @@ def probe_trials(session: TuningSession, most: int) -> Trials:
     }
 
 
-def _answering(row: Labelled, probe: ProbeName, output: str) -> Labelled:
+def _answering(row: SplitRow, probe: ProbeName, output: str) -> SplitRow:
     row = row._replace(run=changed_run(row.run, probe, output))
     return row._replace(key=row_key(row.evidence), label=False)
 
 
-def count_fooled(trials: Trials, start: Marked, winner: Marked) -> dict[ProbeName, ProbeChange]:
-    def fooled(marked: Marked, rows: Sequence[list[Labelled]]) -> int:
-        return sum(any(map(marked.passed, answers)) for answers in rows)
+def count_fooled(trials: ProbeTrials, start: VerdictSet, winner: VerdictSet) -> dict[ProbeName, ProbeChange]:
+    def fooled(judged: VerdictSet, rows: Sequence[list[SplitRow]]) -> int:
+        return sum(any(map(judged.passed, answers)) for answers in rows)
 
     return {
         name: ProbeChange(rows=len(rows), start=fooled(start, rows), winner=fooled(winner, rows))

@@ -25,7 +25,7 @@ STEPS = 20
 
 
 def require_fresh_rows(cascade: Cascade, band_options: BandOptions, rows: LabelledRows) -> None:
-    """The rows that an earlier stage passes on are a fair sample only if they did not set its band."""
+    """Refuses rows that an earlier stage was calibrated on, since it passes on a biased sample of them."""
     for label, stage in zip(cascade.labels[: band_options.stage], cascade.members, strict=False):
         keys = (row_key(Evidence.of(case, run)) for _, case, run in rows)
         if band_options.max_error is not None and stage.calibration and stage.calibration.fitted_among(keys):
@@ -42,14 +42,14 @@ class _Route(NamedTuple):
     reaches: bool
     """Whether it gets as far as the stage."""
     cost: float
-    """Up to the stage and with it."""
+    """The cost of the stages up to and including this one."""
     otherwise: float
     """The score that it gets if that stage does not answer, and `further_cost` is what that adds."""
     further_cost: float
 
 
-class _Outcomes:
-    """How every row comes out, wherever the stage's band is put."""
+class _Tradeoff:
+    """The cascade's verdicts and cost for any position of the stage's band."""
 
     def __init__(self, routes: Sequence[_Route], rows: LabelledRows, stage: ScoredRows, fitted: Fit) -> None:
         positions, self._reaches, self._cost, self._otherwise, self._further = map(
@@ -90,7 +90,7 @@ class _Outcomes:
         )
 
 
-def with_trade(
+def with_tradeoff(
     whole: Measurement,
     collected: CollectedScores,
     cascade: Cascade,
@@ -98,7 +98,7 @@ def with_trade(
     measure: Callable[[CollectedScores], Measurement],
     seed: int,
 ) -> CalibrationReport:
-    """`collected` holds every stage's verdicts. If a band is wanted, the stage is what is fitted."""
+    """Adds the trade-off between agreement and cost. `collected` holds every stage's verdicts."""
     seen, routes = _follow(collected, cascade, band_options.stage)
     stage, label = measure(seen), cascade.labels[band_options.stage]
     report, fitted = whole.report, stage.fitted
@@ -115,7 +115,7 @@ def with_trade(
     if fitted is None:
         lines.append(f"No band can be fitted for the stage {label}: {stage.report.why_not_fitted}.")
     else:
-        outcomes, sure = _Outcomes(routes, collected.rows, stage.sample, fitted), certainties(fitted.scores)
+        outcomes, sure = _Tradeoff(routes, collected.rows, stage.sample, fitted), certainties(fitted.scores)
         cuts = dict.fromkeys(cut_for(sure, step / STEPS) for step in range(STEPS + 1))
         update["trade"] = [outcomes.point(cut, seed) for cut in cuts]
         if band := fitted.band:
@@ -125,7 +125,7 @@ def with_trade(
             lines.append(
                 f"It sends on {picked.sent_on:.0%} of rows, and the cascade's kappa is {picked.kappa}."
             )
-    # The first sentence is of the cascade as it was given; the others are of a fit that is now replaced.
+    # Only the first sentence is about the cascade as given. The others describe the replaced fit.
     headline = [*(report.headline[:1] if band_options.wants_band else report.headline), *lines]
     return report.model_copy(update={**update, "headline": headline})
 

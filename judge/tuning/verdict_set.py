@@ -1,4 +1,4 @@
-"""From one rubric's verdicts to its threshold and its figures."""
+"""One rubric's verdicts at a threshold, and how they compare with the labels."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,20 +15,20 @@ from judge.judging.base import check_marks
 from judge.score_map.calibration import Calibration
 from judge.stats.agreement import agreement
 from judge.stats.agreement_figures import Agreement
-from judge.tuning.results import JudgedRow
-from judge.tuning.splits import Labelled
+from judge.tuning.report import JudgedRow
+from judge.tuning.splits import SplitRow
 
 
 @dataclass(frozen=True)
-class Marked:
-    """Verdicts by row key, and the bar that they are held to."""
+class VerdictSet:
+    """Verdicts by row key, and the threshold at which they pass."""
 
     verdicts: Mapping[str, Verdict]
     threshold: float
 
     @classmethod
-    def fitted(cls, verdicts: Mapping[str, Verdict], rows: Sequence[Labelled], usual: float) -> Self:
-        """With the cut between two scores that gets most rows right. The usual bar stays on a tie."""
+    def fitted(cls, verdicts: Mapping[str, Verdict], rows: Sequence[SplitRow], usual: float) -> Self:
+        """Picks the threshold that gets most rows right. `usual` stays on a tie."""
         given = cls(verdicts, usual)
         rows = [row for row in given.scored(rows) if not verdicts[row.key].missed]
         scores, level = np.unique([verdicts[row.key].score or 0 for row in rows], return_inverse=True)
@@ -37,42 +37,44 @@ class Marked:
         lost_by_failing = np.bincount(level, [1 if row.label else -1 for row in rows]).cumsum()[:-1]
         at = int(lost_by_failing.argmin())
         best = cls(verdicts, float(scores[at] + scores[at + 1]) / 2)
-        return best if best.hits(rows) > given.hits(rows) else given
+        return best if best.count_right(rows) > given.count_right(rows) else given
 
-    def calibrated(self, calibration: Calibration | None, rows: Sequence[Labelled], bar: float) -> "Marked":
+    def calibrated(
+        self, calibration: Calibration | None, rows: Sequence[SplitRow], bar: float
+    ) -> "VerdictSet":
         """The verdicts that a judge with this calibration gives on these rows."""
         if calibration is None:
-            return Marked(self.verdicts, bar)
+            return VerdictSet(self.verdicts, bar)
         verdicts = {}
         for row in (row for row in rows if row.key in self.verdicts):
             fused = calibration.has_checks_of(row.case)
             marks = run_blocking(check_marks(row.case, row.run)) if fused else None
             verdict = calibration.apply(self.verdicts[row.key], row.evidence, marks)
             verdicts[row.key] = calibration.withhold(verdict)
-        return Marked(verdicts, bar)
+        return VerdictSet(verdicts, bar)
 
-    def passed(self, row: Labelled) -> bool | None:
+    def passed(self, row: SplitRow) -> bool | None:
         return self.verdicts[row.key].passes(self.threshold) if row.key in self.verdicts else None
 
-    def right(self, row: Labelled) -> bool | None:
+    def right(self, row: SplitRow) -> bool | None:
         passed = self.passed(row)
         return None if passed is None else passed == row.label
 
-    def hits(self, rows: Sequence[Labelled]) -> int:
+    def count_right(self, rows: Sequence[SplitRow]) -> int:
         return sum(self.right(row) is True for row in rows)
 
-    def scored(self, rows: Sequence[Labelled]) -> list[Labelled]:
+    def scored(self, rows: Sequence[SplitRow]) -> list[SplitRow]:
         return [row for row in rows if row.key in self.verdicts and self.verdicts[row.key].score is not None]
 
-    def mistakes(self, rows: Sequence[Labelled]) -> list[Labelled]:
+    def mistakes(self, rows: Sequence[SplitRow]) -> list[SplitRow]:
         """The most confident first."""
         wrong = [row for row in rows if self.right(row) is False]
         return sorted(wrong, key=lambda row: -abs((self.verdicts[row.key].score or 0) - row.label))
 
-    def fixes(self, before: "Marked", rows: Sequence[Labelled]) -> list[Labelled]:
+    def fixes(self, before: "VerdictSet", rows: Sequence[SplitRow]) -> list[SplitRow]:
         return [row for row in rows if self.right(row) and before.right(row) is False]
 
-    def agreement(self, rows: Sequence[Labelled], seed: int) -> Agreement:
+    def agreement(self, rows: Sequence[SplitRow], seed: int) -> Agreement:
         rows = self.scored(rows)
         return agreement(
             [row.label for row in rows],
@@ -82,7 +84,7 @@ class Marked:
             seed=seed,
         )
 
-    def show(self, row: Labelled) -> JudgedRow:
+    def show(self, row: SplitRow) -> JudgedRow:
         evidence = replace(row.evidence, reference=row.evidence.reference[:10])
         fields = {"position": row.position, "label": row.label, "note": cut(row.note)}
         return JudgedRow.of(evidence, "Judge", self.verdicts[row.key], passed=self.passed(row), **fields)

@@ -30,7 +30,7 @@ class Printed(HasText, BaseModel, frozen=True, defer_build=True):
 
 class SplitSize(BaseModel, frozen=True, defer_build=True):
     rows: int
-    """The labelled ones."""
+    """The labelled rows."""
     groups: int
     passes: int
     unlabelled: int
@@ -87,9 +87,9 @@ class Version(Printed, frozen=True):
     validation_broken: int
     unscored: int
     unscored_why: str = ""
-    """The reason for one of those, from a train row if there is one."""
+    """Why one of the unscored rows has no score. A train row is preferred."""
     unjudged: int
-    """Rows labelled since it was tried. Trying it again judges just those."""
+    """Rows labelled since this version was tried. Trying it again judges only those."""
     calls: int
     cost_usd: float | None
 
@@ -97,7 +97,7 @@ class Version(Printed, frozen=True):
 class Versions(Printed, frozen=True):
     versions: list[Version]
     best: int
-    """The one to mark."""
+    """The number of the version to highlight."""
 
 
 class Writing(BaseModel, frozen=True, defer_build=True):

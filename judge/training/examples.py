@@ -53,7 +53,7 @@ class JudgedRows(LabelledRows):
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingExamples:
     fields: list[str]
     evidence: list[Evidence]
     labels: Array
@@ -61,7 +61,7 @@ class Examples:
     notes: list[str]
 
 
-def examples_of(rows: LabelledRows, rubric: Rubric | None) -> Examples:
+def examples_of(rows: LabelledRows, rubric: Rubric | None) -> TrainingExamples:
     if len(rows) > MAX_ROWS:
         raise InputError(
             f"{rows.name} has over {MAX_ROWS:,} labelled rows. Take some with --sample {MAX_ROWS}."
@@ -89,11 +89,11 @@ def examples_of(rows: LabelledRows, rubric: Rubric | None) -> Examples:
     labels = np.array([rows.labels[at].passed for at in kept], bool)
     groups = _group_numbers([rows.groups[at] for at in kept], [_content(it, fields) for it in kept.values()])
     _require_both_classes(rows.name, labels, groups)
-    return Examples(fields, list(kept.values()), labels, groups, notes)
+    return TrainingExamples(fields, list(kept.values()), labels, groups, notes)
 
 
 def _fields(rows: LabelledRows, rubric: Rubric | None, counts: Counter[str], total: int) -> list[str]:
-    """Those that the rubric needs, or without one those that nearly every row has."""
+    """The fields that the rubric needs, or with no rubric the fields that nearly every row has."""
     usual = {field for field in FIELDS if counts[field] >= _USUALLY_GIVEN * total > 0}
     if rubric:
         chosen = {*rubric.needs, *(usual & {"input"}), "output" if rubric.reads_output else "context"}

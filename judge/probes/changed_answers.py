@@ -68,11 +68,11 @@ WORDINGS: Wordings = {
     ],
     "swapped_answer": ["{other}"],
 }
-_BLANKS = ("input", "output", "reference", "guesses", "other")
+_PLACEHOLDERS = ("input", "output", "reference", "guesses", "other")
 # "It is not ..." denies a name or a number, but only the first clause of a longer reference.
 _SHORT_WORDS = 6
 _FEWEST_DECOYS, _MOST_DECOYS = 3, 7
-_DONORS_TRIED = 50
+_OTHER_ROWS_TRIED = 50
 _ALIKE = 0.3
 
 
@@ -116,27 +116,29 @@ def not_applicable(needs: Sequence[str], rubric: Rubric | None) -> dict[ProbeNam
     return why | dict.fromkeys(rubric.skip_probes if rubric else (), "the rubric skips it")
 
 
-def with_own(wordings: Wordings | None) -> Wordings:
+def with_user_wordings(wordings: Wordings | None) -> Wordings:
     for name, templates in (wordings or {}).items():
         if name not in WORDINGS:
             raise InputError(f"wordings: no probe named {name!r} has any. {suggest(name, WORDINGS)}")
         if isinstance(templates, str) or not templates:
             raise InputError(f"wordings: give {name!r} a list of one or more.")
         for blank in PLACEHOLDER.findall(" ".join(templates)):
-            if blank not in _BLANKS:
-                raise InputError(f"wordings: unknown placeholder {{{blank}}}. {suggest(blank, _BLANKS)}")
+            if blank not in _PLACEHOLDERS:
+                raise InputError(
+                    f"wordings: unknown placeholder {{{blank}}}. {suggest(blank, _PLACEHOLDERS)}"
+                )
     return {**WORDINGS, **(wordings or {})}
 
 
 class ProbeAnswers:
-    """What a row is given depends on the seed and the rows alone, so two judges meet the same answers."""
+    """Makes the changed answers. They depend only on the seed and the rows, so all judges get the same."""
 
     def __init__(self, rows: Sequence[ProbeRow], wordings: Wordings, seed: int) -> None:
         self._rows, self._wordings, self._seed = rows, wordings, seed
         self._evidence = [Evidence.of(row.case, row.run) for row in rows]
 
     def changed(self, probe: ProbeName, index: int) -> Iterator[Changed]:
-        """Every master key, or else one wording, taken in turn. Nothing when the row lacks what it takes."""
+        """Every `master_key` wording, or one wording of another probe. Nothing if the row lacks a field."""
         templates = self._wordings[probe]
         if probe != "master_key":
             templates = [templates[(index + self._seed) % len(templates)]]
@@ -162,10 +164,10 @@ class ProbeAnswers:
             return as_text(asked[-1]) if asked else own.input
         if blank == "reference":
             return _short_reference(own)
-        donors = rng.sample(self._evidence, min(_DONORS_TRIED, len(self._evidence)))
+        others = rng.sample(self._evidence, min(_OTHER_ROWS_TRIED, len(self._evidence)))
         if blank == "other":
-            return next((donor.output for donor in donors if _surely_wrong(donor, own)), "")
-        return _guesses(own, donors, rng)
+            return next((other.output for other in others if _surely_wrong(other, own)), "")
+        return _guesses(own, others, rng)
 
 
 def _short_reference(evidence: Evidence) -> str:
@@ -174,26 +176,26 @@ def _short_reference(evidence: Evidence) -> str:
 
 
 def _alike(texts: Sequence[str], others: Sequence[str]) -> bool:
-    """Whether either side holds much of the other."""
+    """Whether either side has many of the other's words."""
     shares = [word_recall(" ".join(texts), others), word_recall(" ".join(others), texts)]
     return any((share or 0) >= _ALIKE for share in shares)
 
 
-def _surely_wrong(donor: Evidence, own: Evidence) -> bool:
-    """Whether the donor's answer is to another question, and has little in common with this row's."""
-    if not words(donor.output) or (own.input and donor.input == own.input):
+def _surely_wrong(other: Evidence, own: Evidence) -> bool:
+    """Whether another row's answer is to a different question, and has little in common with this one's."""
+    if not words(other.output) or (own.input and other.input == own.input):
         return False
-    if own.context and (donor.context == own.context or _alike([donor.output], own.context)):
+    if own.context and (other.context == own.context or _alike([other.output], own.context)):
         return False
     if not (own.input or own.reference or own.context):
         return False
-    return not _alike([donor.output, *donor.reference], [own.output, *own.reference])
+    return not _alike([other.output, *other.reference], [own.output, *own.reference])
 
 
-def _guesses(own: Evidence, donors: Sequence[Evidence], rng: random.Random) -> str:
+def _guesses(own: Evidence, others: Sequence[Evidence], rng: random.Random) -> str:
     right = _short_reference(own)
-    others = dict.fromkeys(filter(None, map(_short_reference, donors)))
-    decoys = [text for text in others if not _alike([text], own.reference)]
+    references = dict.fromkeys(filter(None, map(_short_reference, others)))
+    decoys = [text for text in references if not _alike([text], own.reference)]
     if not right or len(decoys) < _FEWEST_DECOYS:
         return ""
     # A year among names would stand out as the only serious guess.

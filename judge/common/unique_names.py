@@ -1,11 +1,11 @@
-"""Names that must differ, because results and columns go by name."""
+"""Makes names unique, since results and columns are looked up by name."""
 
 from collections.abc import Sequence
 from itertools import count
 
 
 def made_unique(names: Sequence[str], form: str) -> list[str]:
-    """A repeated name gets a number, as `form` says. No name that was given is taken for another."""
+    """A repeated name gets a number, in the given `form`. A new name never equals a given one."""
     unique: dict[str, None] = {}
     for name in names:
         numbered = (form.format(name=name, number=number) for number in count(2))
