@@ -13,6 +13,7 @@ import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "calibrations"))
@@ -20,16 +21,15 @@ sys.path.append(str(Path(__file__).parent.parent / "calibrations"))
 import numpy as np
 from fit_groundedness import PENALTY, labelled_claims, labelled_rows, read, signs_of
 from heads import out_of_fold
-from remember import entails
+from remember import entails, log_odds
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
 from judge.judging.embedded import nli
 from judge.judging.embedded.downloads import Download, prepared
 from judge.judging.embedded.nli.convert import convert
-from judge.judging.embedded.nli.engine import Engine
-from judge.judging.embedded.t5 import engine as t5
-from judge.judging.embedded.t5 import weights
+from judge.judging.embedded.nli.deberta import Deberta
+from judge.judging.embedded.t5 import serving, weights
 
 RAGTRUTH_GROUPS = 30
 SETS = ("ragtruth", "wice", "begin", "support")
@@ -44,22 +44,26 @@ PROMPT = "Premise: {}\nHypothesis: {}\nDoes the premise entail the hypothesis? y
 
 
 def flan_t5():
-    engine = t5.Engine(weights.converted(None, weights.DEFAULT_WEIGHTS))
+    engine = serving.load(None, weights.DEFAULT_WEIGHTS)
 
     def chance(pair):
-        return engine.chance_of_yes([engine.tokens(PROMPT.format(*pair))])[0]
+        return engine.score_batch([engine.tokens(PROMPT.format(*pair))])[0]
 
-    def log_odds(pairs):
+    def read_pairs(pairs):
         with ThreadPoolExecutor(engine.workers) as pool:
             return logit(np.clip(list(pool.map(chance, pairs)), 1e-4, 1 - 1e-4))
 
-    return log_odds
+    return read_pairs
+
+
+def cross_encoder():
+    return partial(log_odds, Deberta(prepared(f"benchmark-nli-graph{nli.GRAPH}", CROSS_ENCODER, convert)))
 
 
 MODELS = {
     "Word overlap and values, with no model": lambda: lambda pairs: [0.0] * len(pairs),
     "google/flan-t5-base": flan_t5,
-    CROSS_ENCODER.repository: lambda: Engine(prepared("benchmark-nli", CROSS_ENCODER, convert)).log_odds,
+    CROSS_ENCODER.repository: cross_encoder,
     nli.DOWNLOAD.repository: lambda: lambda pairs: asyncio.run(entails(pairs)),
 }
 

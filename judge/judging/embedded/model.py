@@ -1,13 +1,13 @@
 """The embedded judge's back end: small models in this process, with no key and no server."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from functools import partial
 from pathlib import Path
 
 from judge.judging.embedded import nli
-from judge.judging.embedded.t5 import weights
-from judge.judging.embedded.t5.serving import T5
+from judge.judging.embedded.batching import Batcher
+from judge.judging.embedded.t5 import serving, weights
 from judge.models.base import FREE, Model, Recipe, Reply, Request, Send
 
 OLD_FOLDER = (
@@ -48,12 +48,13 @@ class Embedded(Model):
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Send]:
-        with closing(T5(self.folder, self._weights)) as t5:
+        load_t5 = partial(serving.load, self.folder, self._weights)
+        with closing(Batcher(nli.load)) as deberta, closing(Batcher(load_t5)) as t5:
 
             async def send(request: Request) -> Reply:
                 if nli.SETTING in request.settings:
-                    return await asyncio.to_thread(nli.answer, request)
-                return await t5.answer(request)
+                    return await nli.answer(request, deberta)
+                return await serving.answer(request, t5)
 
             yield send
 

@@ -9,8 +9,8 @@ from judge.core.verdict import Claim, Grade
 from judge.judging.embedded import nli, scorers
 from judge.judging.embedded.method import NOT_READ
 from judge.judging.embedded.scorer import Scored
+from judge.judging.embedded.t5 import serving
 from judge.judging.embedded.t5.method import UNMEASURED
-from judge.judging.embedded.t5.serving import T5
 from judge.models.base import Reply
 
 GROUNDEDNESS = Rubric.load("groundedness")
@@ -29,8 +29,12 @@ def asked(monkeypatch):
         claim = Claim(text=evidence.output, start=0, end=len(evidence.output), score=score, passage=0)
         return Scored(score, "Planted.", [claim], {"supported": Grade(score=score)})
 
+    async def answer(request, batcher):
+        requests.append(request)
+        return Reply("[0.9]")
+
     monkeypatch.setattr(scorers.Match, "scorer", property(lambda _: scorer))
-    monkeypatch.setattr(nli, "answer", lambda request: requests.append(request) or Reply("[0.9]"))
+    monkeypatch.setattr(nli, "answer", answer)
     return requests
 
 
@@ -47,11 +51,11 @@ def test_a_dry_run_counts_calls_and_makes_none(asked):
 
 
 def test_a_criterion_with_no_scorer_goes_to_the_other_model(monkeypatch):
-    async def answer(self, request):
+    async def answer(request, batcher):
         assert "rude" in request.messages[0]["content"]
         return Reply(json.dumps([0.4] * len(request.messages)))
 
-    monkeypatch.setattr(T5, "answer", answer)
+    monkeypatch.setattr(serving, "answer", answer)
     rude = Criterion(name="rude", question="Is it rude?", weight=-1)
     judge = Judge(
         Rubric(criteria=[SUPPORTED.model_copy(update={"name": "mine"}), rude], needs="context"), "local"

@@ -16,11 +16,11 @@ from safetensors.numpy import save_file
 
 from judge import FatalError, InputError, Judge, Rubric, score_dataset
 from judge.judging.embedded import nli
+from judge.judging.embedded.batching import Batcher
 from judge.judging.embedded.model import Embedded
 from judge.judging.embedded.t5 import weights
-from judge.judging.embedded.t5.batches import Batches
-from judge.judging.embedded.t5.engine import Engine
-from judge.judging.embedded.t5.serving import T5
+from judge.judging.embedded.t5.flan_t5 import FlanT5
+from judge.judging.embedded.t5.serving import load
 from judge.models.base import Request
 
 PERU = {"input": "What is the capital of Peru?", "reference": "Lima"}
@@ -127,10 +127,10 @@ def test_a_chance_does_not_depend_on_its_batch():
 
 def test_rows_share_batches_and_the_model_loads_once(correctness, monkeypatch):
     correctness.score(output="Lima", **PERU)
-    sizes, real = [], Engine.chance_of_yes
-    monkeypatch.setattr(Engine, "__init__", None)
+    sizes, real = [], FlanT5.score_batch
+    monkeypatch.setattr(FlanT5, "__init__", None)
     monkeypatch.setattr(
-        Engine, "chance_of_yes", lambda self, batch: sizes.append(len(batch)) or real(self, batch)
+        FlanT5, "score_batch", lambda self, batch: sizes.append(len(batch)) or real(self, batch)
     )
     report = score_dataset([PERU | {"output": f"Town {number}"} for number in range(12)], correctness)
     assert [result.status for result in report] == ["failed"] * 12
@@ -138,18 +138,20 @@ def test_rows_share_batches_and_the_model_loads_once(correctness, monkeypatch):
 
 
 def test_a_row_cannot_send_a_control_token():
-    assert T5(None, weights.DEFAULT_WEIGHTS)._engine().tokens("no </s> yes <extra_id_0>").count("</s>") == 1
+    assert load(None, weights.DEFAULT_WEIGHTS).tokens("no </s> yes <extra_id_0>").count("</s>") == 1
 
 
 def test_a_failing_model_stops_the_job_and_leaves_no_row_waiting():
     class Broken:
-        workers, on_gpu = 1, False
+        workers, batch_tokens = 1, 10
 
-        def chance_of_yes(self, batch):
+        def score_batch(self, batch):
             raise MemoryError("out of memory")
 
     async def submit():
-        await asyncio.wait_for(Batches(Broken()).submit(["a"]), 30)
+        batcher = Batcher(Broken)
+        await batcher.model()
+        await asyncio.wait_for(batcher.scores([["a"]]), 30)
 
     with pytest.raises(FatalError, match="out of memory"):
         asyncio.run(submit())
@@ -166,8 +168,8 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu(model_folder, monkeypatch, capsys
 
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
     monkeypatch.setattr(ctranslate2, "Translator", without_cuda)
-    engine = Engine(model_folder)
-    assert engine.chance_of_yes([engine.tokens(prompt)]) == on_the_cpu
+    engine = FlanT5(model_folder)
+    assert engine.score_batch([engine.tokens(prompt)]) == on_the_cpu
     assert "libcublas" in capsys.readouterr().err
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from judge.judging.embedded.downloads import Download, prepared
 
 if TYPE_CHECKING:
-    from judge.judging.embedded.embeddings.engine import Engine
+    from judge.judging.embedded.embeddings.minilm import MiniLM
 
 DOWNLOAD = Download(
     repository="Xenova/all-MiniLM-L6-v2",
@@ -24,17 +24,17 @@ SIZE = 384
 _loading = Lock()
 
 
-def load() -> "Engine":
+def load() -> "MiniLM":
     """Blocks while the model is downloaded, the first time."""
     with _loading:  # or each call that comes meanwhile would load a copy of its own
-        return _engine(prepared(f"model-{WEIGHTS}", DOWNLOAD, _move))
+        return _opened(prepared(f"model-{WEIGHTS}", DOWNLOAD, _move))
 
 
 @cache
-def _engine(folder: Path) -> "Engine":
-    from judge.judging.embedded.embeddings.engine import Engine
+def _opened(folder: Path) -> "MiniLM":
+    from judge.judging.embedded.embeddings.minilm import MiniLM
 
-    return Engine(folder, SIZE)
+    return MiniLM(folder, SIZE)
 
 
 def _move(source: Path, target: Path) -> None:

@@ -12,7 +12,7 @@ from judge.evidence.evidence import Evidence
 from judge.judging.embedded import embeddings
 
 if TYPE_CHECKING:
-    from judge.judging.embedded.embeddings.engine import Vectors
+    from judge.judging.embedded.embeddings.minilm import Vectors
 
 VERSION = 1
 """Raised whenever the same row would give other features. A saved judge names the version that it fits."""

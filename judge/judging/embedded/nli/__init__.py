@@ -1,5 +1,6 @@
 """The entailment model: how likely it is that one text follows from another."""
 
+import asyncio
 import json
 from collections.abc import Sequence
 from functools import cache
@@ -7,11 +8,12 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from judge.judging.embedded.batching import Batcher
 from judge.judging.embedded.downloads import Download, prepared
 from judge.models.base import Reply, Request
 
 if TYPE_CHECKING:
-    from judge.judging.embedded.nli.engine import Engine
+    from judge.judging.embedded.nli.deberta import Deberta
 
 DOWNLOAD = Download(
     repository="MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
@@ -21,7 +23,9 @@ DOWNLOAD = Download(
     megabytes=369,
 )
 WEIGHTS = f"nli-{DOWNLOAD.sha256}-int8-v1"
-"""Names the weights and how they are converted."""
+"""Names the weights and how they are rounded. It is part of a judge's fingerprint."""
+GRAPH = 2
+"""Raised on every change to the converted graph, so that the copy in a user's cache is made again."""
 SETTING = "entailment_model"
 _loading = Lock()
 
@@ -35,23 +39,28 @@ def request(pairs: Sequence[tuple[str, str]]) -> Request:
     return Request(messages, settings={SETTING: WEIGHTS})
 
 
-def answer(request: Request) -> Reply:
-    """Blocks while the model reads."""
+def pairs_of(request: Request) -> list[tuple[str, str]]:
     texts = [message["content"] for message in request.messages]
-    return Reply(json.dumps(load().log_odds(list(zip(texts[::2], texts[1::2], strict=True)))))
+    return list(zip(texts[::2], texts[1::2], strict=True))
 
 
-def load() -> "Engine":
+async def answer(request: Request, batcher: Batcher["Deberta"]) -> Reply:
+    model = await batcher.model()
+    pairs = await asyncio.to_thread(lambda: [model.tokens(*pair) for pair in pairs_of(request)])
+    return Reply(json.dumps(await batcher.scores(pairs)))
+
+
+def load() -> "Deberta":
     """Blocks while the model is downloaded and converted, the first time."""
     with _loading:  # or each call that comes meanwhile would load a copy of its own
-        return _engine(prepared(f"model-{WEIGHTS}", DOWNLOAD, _convert))
+        return _opened(prepared(f"model-{WEIGHTS}-graph{GRAPH}", DOWNLOAD, _convert))
 
 
 @cache
-def _engine(folder: Path) -> "Engine":
-    from judge.judging.embedded.nli.engine import Engine
+def _opened(folder: Path) -> "Deberta":
+    from judge.judging.embedded.nli.deberta import Deberta
 
-    return Engine(folder)
+    return Deberta(folder)
 
 
 def _convert(source: Path, target: Path) -> None:

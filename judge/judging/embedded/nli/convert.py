@@ -1,6 +1,7 @@
 """From the hub's files of a DeBERTa-v3 classifier to an int8 ONNX graph, with no torch.
 
-The graph reads one text at a time. With no padding, a result does not depend on what else is being read.
+The graph reads a batch of texts of one length. It has no padding, and rounds each token on its own,
+so a result does not depend on what else is in the batch.
 """
 
 import json
@@ -16,9 +17,13 @@ from safetensors import safe_open
 
 Array = NDArray[Any]
 Linear = tuple[Array, Array]
+Rounded = tuple[str, str, Array]
+"""Values as bytes, what one step of a byte is worth for each token, and the byte that stands for zero."""
 _RUNTIME = "com.microsoft"
 # Seven bits, because processors without VNNI add pairs of 8-bit products in 16 bits, which can overflow.
 _LARGEST_WEIGHT = 63
+_LOWEST_GELU, _GELU_ZERO = -0.17, 24
+_TO_THE_END = 2**62
 
 
 def convert(source: Path, target: Path) -> None:
@@ -31,7 +36,10 @@ def convert(source: Path, target: Path) -> None:
 
 
 class _Graph:
-    """Takes token `ids`, each pair's row of the position table as `distance`, and the range of rows."""
+    """Takes token `ids`, and the position table's row for each distance between two of n tokens.
+
+    `rising` has the rows for the distances from -n up to n - 1, and `falling` for n down to 1 - n.
+    """
 
     def __init__(self, tensors: Any, config: dict[str, Any]) -> None:
         self._tensors = tensors
@@ -39,36 +47,34 @@ class _Graph:
         self._width, self._epsilon = config["hidden_size"], config["layer_norm_eps"]
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
+        self._texts = self._op("Shape", "ids", end=1)
+        self._tokens = self._op("Shape", "ids", start=1)
 
     def model(self) -> onnx.ModelProto:
+        op = self._op
         table = self._tensors.get_tensor("deberta.embeddings.word_embeddings.weight").astype(np.float16)
-        state = self._op("Cast", self._op("Gather", table, "ids"), to=TensorProto.FLOAT)
+        state = op("Cast", op("Gather", table, "ids"), to=TensorProto.FLOAT)
         state = self._normalised(state, "deberta.embeddings")
         positions = self._positions()
-        distances = [
-            self._op("Expand", each, _integers(self._heads, 1, 1))
-            for each in ("distance", self._op("Transpose", "distance"))
-        ]
         for index in range(self._layers):
             layer = f"deberta.encoder.layer.{index}"
-            attended = self._attention(state, f"{layer}.attention.self", positions, distances)
-            state = self._added(attended, state, f"{layer}.attention.output")
-            inner = self._int8(state, self._linear(f"{layer}.intermediate.dense"))
-            state = self._added(self._op("Gelu", inner, domain=_RUNTIME), state, f"{layer}.output")
-        pooled = self._op(
-            "Gemm", self._op("Gather", state, _integers(0)), *self._linear("pooler.dense"), transB=1
-        )
-        pooled = self._op("Gelu", pooled, domain=_RUNTIME)
-        logits = self._op("Gemm", pooled, *self._linear("classifier"), transB=1)
+            attended = self._attention(state, f"{layer}.attention.self", positions)
+            if index == self._layers - 1:
+                # The classifier reads only the first token, so the others need no more work.
+                attended, state = (op("Gather", each, _integers(0), axis=1) for each in (attended, state))
+            state = self._added(self._rounded(attended), state, f"{layer}.attention.output")
+            inner = self._product(self._rounded(state), self._linear(f"{layer}.intermediate.dense"))
+            state = self._added(self._rounded_gelu(inner), state, f"{layer}.output")
+        pooled = op("Gemm", op("Flatten", state), *self._linear("pooler.dense"), transB=1)
+        logits = op("Gemm", op("Gelu", pooled, domain=_RUNTIME), *self._linear("classifier"), transB=1)
 
         value = helper.make_tensor_value_info
         inputs = [
-            value("ids", TensorProto.INT64, ["tokens"]),
-            value("distance", TensorProto.INT32, ["tokens", "tokens"]),
-            value("first", TensorProto.INT64, [1]),
-            value("last", TensorProto.INT64, [1]),
+            value("ids", TensorProto.INT64, ["texts", "tokens"]),
+            value("rising", TensorProto.INT64, ["distances"]),
+            value("falling", TensorProto.INT64, ["distances"]),
         ]
-        outputs = [value(logits, TensorProto.FLOAT, [1, "labels"])]
+        outputs = [value(logits, TensorProto.FLOAT, ["texts", "labels"])]
         graph = helper.make_graph(self._nodes, "entailment", inputs, outputs, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=8)
@@ -79,49 +85,80 @@ class _Graph:
         spread = np.sqrt(table.var(1, keepdims=True) + self._epsilon)
         return np.asarray((table - table.mean(1, keepdims=True)) / spread * weight + bias)
 
-    def _attention(self, state: str, name: str, positions: Array, distances: list[str]) -> str:
+    def _attention(self, state: str, name: str, positions: Array) -> str:
         """Each score is the sum of word to word, word to distance, and distance to word."""
         op, size = self._op, self._width // self._heads
-        asks, offers, gives = (self._linear(f"{name}.{part}_proj") for part in ("query", "key", "value"))
+        to_query, to_key, to_value = (self._linear(f"{name}.{it}_proj") for it in ("query", "key", "value"))
         scale = np.float32((3 * size) ** -0.5)
-        asks = asks[0] * scale, asks[1] * scale
-        weight, bias = (np.concatenate(parts) for parts in zip(asks, offers, gives, strict=True))
-        fused = op("Reshape", self._int8(state, (weight, bias)), _integers(-1, 3, self._heads, size))
-        fused = op("Transpose", fused, perm=[1, 2, 0, 3])
-        query, key, value = (op("Gather", fused, np.array(part, np.int64)) for part in range(3))
+        to_query = to_query[0] * scale, to_query[1] * scale
+        rounded = self._rounded(state)
 
-        def by_distance(words: str, linear: Linear, distance: str) -> str:
-            table = (positions @ linear[0].T + linear[1]).reshape(-1, self._heads, size).transpose(1, 2, 0)
-            used = op("Slice", table, "first", "last", _integers(2))
-            return op("GatherElements", op("MatMul", words, used), distance, axis=2)
+        def by_head(linear: Linear) -> str:
+            """Its axes are head, text, token and feature."""
+            split = op("Reshape", self._product(rounded, linear), _integers(0, 0, self._heads, size))
+            return op("Transpose", split, perm=[2, 0, 1, 3])
 
-        scores = op("MatMul", query, op("Transpose", key, perm=[0, 2, 1]))
-        scores = op("Add", scores, by_distance(query, offers, distances[0]))
-        scores = op("Add", scores, op("Transpose", by_distance(key, asks, distances[1]), perm=[0, 2, 1]))
-        mixed = op("Transpose", op("MatMul", op("Softmax", scores), value), perm=[1, 0, 2])
-        return op("Reshape", mixed, _integers(-1, self._width))
+        def by_distance(words: str, linear: Linear, rows: str) -> str:
+            table = (positions @ linear[0].T + linear[1]).reshape(-1, self._heads, size)
+            used = op("Transpose", op("Gather", table, rows), perm=[1, 2, 0])
+            return self._by_token(op("MatMul", op("Reshape", words, _integers(0, -1, size)), used))
 
-    def _added(self, change: str, state: str, name: str) -> str:
-        return self._normalised(
-            self._op("Add", self._int8(change, self._linear(f"{name}.dense")), state), name
-        )
+        query, key, value = map(by_head, (to_query, to_key, to_value))
+        scores = op("MatMul", query, op("Transpose", key, perm=[0, 1, 3, 2]))
+        scores = op("Add", scores, by_distance(query, to_key, "falling"))
+        from_keys = by_distance(key, to_query, "rising")
+        scores = op("Add", scores, op("Transpose", from_keys, perm=[0, 1, 3, 2]))
+        mixed = op("Transpose", op("MatMul", op("Softmax", scores), value), perm=[1, 2, 0, 3])
+        return op("Reshape", mixed, _integers(0, 0, self._width))
+
+    def _by_token(self, by_distance: str) -> str:
+        """From each token's score for every distance to its score for every other token.
+
+        Each token's scores start one place further left than those of the token before. Reading the same
+        memory in rows that are one shorter lines them up, which is much quicker than picking them out.
+        """
+        op, tokens = self._op, self._tokens
+        flat = op("Reshape", by_distance, op("Concat", _integers(0), self._texts, _integers(-1), axis=0))
+        flat = op("Slice", flat, tokens, _integers(_TO_THE_END), _integers(2))
+        rows = op("Reshape", flat, op("Concat", _integers(0, 0), tokens, _integers(-1), axis=0))
+        return op("Slice", rows, _integers(0), tokens, _integers(3))
+
+    def _added(self, change: Rounded, state: str, name: str) -> str:
+        product = self._product(change, self._linear(f"{name}.dense"))
+        return self._normalised(self._op("Add", product, state), name)
 
     def _normalised(self, state: str, name: str) -> str:
         return self._op(
             "LayerNormalization", state, *self._linear(f"{name}.LayerNorm"), epsilon=self._epsilon
         )
 
-    def _int8(self, state: str, linear: Linear) -> str:
+    def _rounded(self, state: str) -> Rounded:
         """Each token is scaled on its own: a few have values so large that one scale would erase the rest."""
-        op, (weight, bias) = self._op, linear
+        largest = self._op("ReduceMax", self._op("Abs", state), axes=[-1])
+        return self._in_bytes(state, self._op("Div", largest, np.array(127, np.float32)), zero=128)
+
+    def _rounded_gelu(self, state: str) -> Rounded:
+        """GELU is never far below zero, so nearly all of a byte's range goes to what is above."""
+        op = self._op
+        state = op("Gelu", state, domain=_RUNTIME)
+        step = op("Div", op("ReduceMax", state, axes=[-1]), np.array(255 - _GELU_ZERO, np.float32))
+        step = op("Max", step, np.array(-_LOWEST_GELU / _GELU_ZERO, np.float32))
+        return self._in_bytes(state, step, _GELU_ZERO)
+
+    def _in_bytes(self, state: str, step: str, zero: int) -> Rounded:
+        op, zero_point = self._op, np.array(zero, np.uint8)
+        steps = op("Reshape", step, _integers(-1))
+        zeros = op("Expand", zero_point, op("Shape", steps))
+        rows = op("QuantizeLinear", op("Flatten", state, axis=2), steps, zeros, axis=0)
+        return op("Reshape", rows, op("Shape", state)), step, zero_point
+
+    def _product(self, state: Rounded, linear: Linear) -> str:
+        op, (values, step, zero), (weight, bias) = self._op, state, linear
         steps = np.abs(weight).max(1) / _LARGEST_WEIGHT
         rounded = np.round(weight / steps[:, None]).T.astype(np.int8)
-        largest = op("ReduceMax", op("Abs", state), axes=[-1])
-        zeros = np.zeros(len(steps), np.int8)
-        product = op(
-            "DynamicQuantizeMatMul", op("Div", state, largest), rounded, steps, zeros, domain=_RUNTIME
-        )
-        return op("Add", op("Mul", product, largest), bias)
+        one = np.array(1, np.float32)
+        product = op("MatMulIntegerToFloat", values, rounded, one, steps, zero, domain=_RUNTIME)
+        return op("Add", op("Mul", product, step), bias)
 
     def _linear(self, name: str) -> Linear:
         return self._read(f"{name}.weight"), self._read(f"{name}.bias")

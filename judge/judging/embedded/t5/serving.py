@@ -16,12 +16,12 @@ from typing import TYPE_CHECKING
 
 from judge.common.errors import FatalError
 from judge.core.run import Usage
+from judge.judging.embedded.batching import Batcher
 from judge.judging.embedded.t5 import weights
-from judge.judging.embedded.t5.batches import Batches
 from judge.models.base import CallFailed, Reply, Request
 
 if TYPE_CHECKING:
-    from judge.judging.embedded.t5.engine import Engine
+    from judge.judging.embedded.t5.flan_t5 import FlanT5
 
 # The model was trained on 512 tokens, and the memory that attention takes grows with the square.
 MAX_PROMPT_TOKENS = 2048
@@ -31,61 +31,47 @@ _loading = Lock()
 _loaded_by: int | None = None
 
 
-class T5:
-    """For one job. The model is loaded at the first request."""
+async def answer(request: Request, batcher: Batcher["FlanT5"]) -> Reply:
+    prompts = await asyncio.to_thread(_tokenised, await batcher.model(), request)
+    usage = Usage(input_tokens=sum(map(len, prompts)), output_tokens=len(prompts))
+    return Reply(json.dumps(await batcher.scores(prompts)), usage=usage)
 
-    def __init__(self, folder: Path | None, name: str) -> None:
-        self._folder, self._weights = folder, name
-        self._starting = asyncio.Lock()
-        self._batches: Batches | None = None
 
-    async def answer(self, request: Request) -> Reply:
-        async with self._starting:
-            if self._batches is None:
-                self._batches = Batches(await asyncio.to_thread(self._engine))
-        prompts = await asyncio.to_thread(_tokenised, self._batches.engine, request)
-        chances = await asyncio.gather(*map(self._batches.submit, prompts))
-        usage = Usage(input_tokens=sum(map(len, prompts)), output_tokens=len(prompts))
-        return Reply(json.dumps(chances), usage=usage)
-
-    def close(self) -> None:
-        if self._batches:
-            self._batches.close()
-
-    def _engine(self) -> "Engine":
-        global _loaded_by
-        # A forked child has the engine but not its threads, and the maths libraries cannot start again there.
-        if _loaded_by not in (None, os.getpid()):
-            raise FatalError(
-                "The embedded judge cannot run in a process that was forked after it had been used. Start "
-                'workers with multiprocessing.get_context("spawn"), or score in one process.'
-            )
-        _loaded_by = os.getpid()
-        with _loading:
-            return _load(weights.converted(self._folder, self._weights), self._weights)
+def load(folder: Path | None, name: str) -> "FlanT5":
+    """Blocks while the model is downloaded and converted, the first time."""
+    global _loaded_by
+    # A forked child has the model but not its threads, and the maths libraries cannot start again there.
+    if _loaded_by not in (None, os.getpid()):
+        raise FatalError(
+            "The embedded judge cannot run in a process that was forked after it had been used. Start "
+            'workers with multiprocessing.get_context("spawn"), or score in one process.'
+        )
+    _loaded_by = os.getpid()
+    with _loading:
+        return _opened(weights.converted(folder, name), name)
 
 
 @cache
-def _load(folder: Path, _weights: str) -> "Engine":
-    from judge.judging.embedded.t5.engine import Engine
+def _opened(folder: Path, _weights: str) -> "FlanT5":
+    from judge.judging.embedded.t5.flan_t5 import FlanT5
 
-    engine = Engine(folder)
+    model = FlanT5(folder)
     if hasattr(os, "register_at_fork"):
         # Freeing it waits for its threads, so a child that freed it would hang as it exits.
-        alive = weakref.ref(engine)
+        alive = weakref.ref(model)
         os.register_at_fork(after_in_child=lambda: ctypes.pythonapi.Py_IncRef(ctypes.py_object(alive())))
-    return engine
+    return model
 
 
-def _tokenised(engine: "Engine", request: Request) -> list[list[str]]:
+def _tokenised(model: "FlanT5", request: Request) -> list[list[str]]:
     for field, text in request.settings.get("must_read", {}).items():
-        if engine.unknown_share(text) > MAX_UNKNOWN_SHARE:
+        if model.unknown_share(text) > MAX_UNKNOWN_SHARE:
             raise CallFailed(
                 "unreadable",
                 f"The embedded judge reads English, and has no tokens for most of the {field}. "
                 "Use a hosted model for this row.",
             )
-    prompts = [engine.tokens(message["content"]) for message in request.messages]
+    prompts = [model.tokens(message["content"]) for message in request.messages]
     if (longest := max(map(len, prompts), default=0)) > MAX_PROMPT_TOKENS:
         raise CallFailed(
             "too_long",

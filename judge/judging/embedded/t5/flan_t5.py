@@ -1,6 +1,5 @@
 """The loaded model: from a prompt to the probability that its answer starts with "yes"."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -8,18 +7,21 @@ import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
-from judge.common.errors import FatalError
+from judge.judging.embedded.runtime import count_workers, loading
 
 UNKNOWN = "<unk>"
 END = "</s>"
-MAX_WORKERS = 8
+MAX_WORKERS, MAX_THREADS = 8, 4
+# Larger batches no longer fit a core's cache, and are slower.
+CPU_BATCH_TOKENS = 768
+GPU_BATCH_TOKENS = 16_384
 
 
-class Engine:
+class FlanT5:
     """Safe to call from `workers` threads at once, which share one copy of the weights."""
 
     def __init__(self, folder: Path) -> None:
-        try:
+        with loading(folder):
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._tokenizer.no_truncation()
             self._tokenizer.no_padding()
@@ -29,13 +31,10 @@ class Engine:
                 np.array([self._tokenizer.token_to_id(f"▁{form}") for form in (word, word.title())])
                 for word in ("yes", "no")
             )
-            self.on_gpu = ctranslate2.get_cuda_device_count() > 0 and self._start_gpu(folder)
-            if not self.on_gpu:
+            on_gpu = ctranslate2.get_cuda_device_count() > 0 and self._start_gpu(folder)
+            if not on_gpu:
                 self._start_cpu(folder)
-        except Exception as error:  # tokenizers raises a bare Exception.
-            raise FatalError(
-                f"Cannot load the model in {folder}: {error}. Remove that folder and fetch it again."
-            ) from error
+        self.batch_tokens = GPU_BATCH_TOKENS if on_gpu else CPU_BATCH_TOKENS
 
     def _start_gpu(self, folder: Path) -> bool:
         try:
@@ -47,9 +46,9 @@ class Engine:
 
     def _start_cpu(self, folder: Path) -> None:
         # One batch on each core is quicker than every core on one batch.
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        cores = count_workers(MAX_WORKERS * MAX_THREADS)
         workers = min(cores, MAX_WORKERS)
-        self._start(folder, "cpu", workers=workers, threads=min(cores // workers, 4))
+        self._start(folder, "cpu", workers=workers, threads=cores // workers)
 
     def _start(self, folder: Path, device: str, workers: int, threads: int) -> None:
         self.workers = workers
@@ -57,7 +56,7 @@ class Engine:
             str(folder), device, inter_threads=workers, intra_threads=threads
         )
         # CUDA's libraries are only looked for at the first product.
-        self.chance_of_yes([self.tokens("Ready?")])
+        self.score_batch([self.tokens("Ready?")])
 
     def tokens(self, prompt: str) -> list[str]:
         """A row that spells a control token, such as </s>, does not get to send one."""
@@ -75,7 +74,8 @@ class Engine:
         ]
         return len(lost.intersection(counted)) / max(len(counted), 1)
 
-    def chance_of_yes(self, batch: list[list[str]]) -> list[float]:
+    def score_batch(self, batch: list[list[str]]) -> list[float]:
+        """Each prompt's chance of "yes"."""
         results = self._model.translate_batch(
             batch, beam_size=1, max_input_length=0, max_decoding_length=1, return_logits_vocab=True
         )
