@@ -45,7 +45,8 @@ class Batcher(Generic[Loaded]):
         return self._model
 
     async def scores(self, texts: Iterable[Tokens]) -> list[float]:
-        waiting = [(tokens, asyncio.get_running_loop().create_future()) for tokens in texts]
+        loop = asyncio.get_running_loop()
+        waiting: list[Waiting] = [(tokens, loop.create_future()) for tokens in texts]
         for tokens, future in waiting:
             self._by_length.setdefault(len(tokens), []).append((tokens, future))
         self._arrived.set()

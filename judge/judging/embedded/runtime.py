@@ -37,9 +37,10 @@ class OnnxModel:
         self.workers = count_workers()
         self._free_cores = Semaphore(self.workers)
 
-    def _encode(self, *texts: str) -> Encoding:
+    def _encode(self, text: str, second: str | None = None) -> Encoding:
         # The tokenizer refuses half of a surrogate pair, which JSON can hold.
-        return self._tokenizer.encode(*(text.encode(errors="replace").decode() for text in texts))
+        text = text.encode(errors="replace").decode()
+        return self._tokenizer.encode(text, second and second.encode(errors="replace").decode())
 
     def _run(self, **inputs: Any) -> Any:
         with self._free_cores:

@@ -65,7 +65,9 @@ def test_an_empty_or_changed_answer_is_not_complete(output):
 
 
 def test_covering_one_of_several_references_is_enough():
-    assert verdict_of("completeness", reference=[INVOICES, "14 days"], output="It is 14 days.").passed
+    output = "The free trial is 14 days long."
+    assert verdict_of("completeness", reference=[INVOICES, "14 days"], output=output).passed
+    assert not verdict_of("completeness", reference=INVOICES, output=output).passed
 
 
 def test_the_context_is_judged_with_no_output():
