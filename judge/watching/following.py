@@ -42,9 +42,13 @@ class Follower:
         names = {part: re.escape(getattr(path, part)) for part in ("name", "stem", "suffix")}
         self._rotated = _ANY_ROTATED if self._is_folder else re.compile(_ROTATED.format(**names))
         self.unreadable: set[Path] = set()
-        self.half_written: set[str] = set()
         self.changed_at = 0.0
         """When the file that is being read last changed."""
+
+    @property
+    def half_written(self) -> list[str]:
+        """The names of the files that end in the middle of a record."""
+        return sorted(it.name for it in self._cursors if it.half_written and it.inode is not None)
 
     def cursors(self) -> str:
         """As JSON. They are just past the last record that was given."""
@@ -55,7 +59,6 @@ class Follower:
         files = sorted(self._files(), key=lambda it: (it[0] == self._path, it[1].st_mtime_ns, it[0]))
         self._release_cursors(files)
         self.unreadable &= {path for path, _ in files}
-        self.half_written &= {path.name for path, _ in files}
         by_inode = {cursor.inode: cursor for cursor in self._cursors}
         for path, status in files:
             cursor = by_inode.get(status.st_ino)
@@ -73,7 +76,7 @@ class Follower:
             except FileNotFoundError:
                 pass  # it has just been renamed
             except EOFError:  # it is still being compressed, or was cut short
-                self.half_written.add(path.name)
+                self.unreadable.add(path)
             except (OSError, zlib.error) as error:
                 if path not in self.unreadable:
                     self.unreadable.add(path)
@@ -130,12 +133,8 @@ class Follower:
             self.changed_at = status.st_mtime
             idle = self._once or time.time() - status.st_mtime > IDLE_SECONDS
             yield from file.records(cursor, idle=idle)
-            if file.ends_half_written:
-                self.half_written.add(path.name)
-            else:
-                self.half_written.discard(path.name)
-            # The next run reads a half-written end again, to know that it is there.
-            if not file.ends_half_written:
+            cursor.half_written = file.ends_half_written
+            if idle or not file.ends_half_written:
                 cursor.read_at = status.st_mtime_ns
 
     def _cursor_of(self, path: Path, file: RecordFile, status: os.stat_result) -> Cursor | None:

@@ -37,6 +37,7 @@ class Cursor(BaseModel):
     size: int = 0
     read_at: int | None = None
     """The time of the file's last change, if it has been read to its end since."""
+    half_written: bool = False
 
 
 class Found(NamedTuple):
@@ -77,7 +78,7 @@ class RecordFile:
         if head.startswith((b"PAR1", b"PK\x03\x04", b"\xff\xfe", b"\xfe\xff")):
             return True
         by_lines = _GRID.search(self._path.name) or _JSON_LINES.search(self._path.name)
-        return bool(re.match(rb"\{\s*\n" if by_lines else rb"\[|\{\s*\n", head))
+        return bool(re.match(rb"\[\s*\{|\{\s*\n" if by_lines else rb"\[|\{\s*\n", head))
 
     def starts_as(self, cursor: Cursor) -> bool:
         return cursor.first[0] > 0 and _mark(self._bytes(0, cursor.first[0])) == cursor.first
@@ -162,6 +163,7 @@ class RecordFile:
         self._file.seek(0)
         start = self._file.readline(MAX_ROW_CHARS)
         if not start.endswith(b"\n"):
+            self.ends_half_written = bool(start)
             return
         titles = start.decode(self._encoding, "replace").removeprefix(_BOM)
         separator = max(",;\t|", key=titles.count)
@@ -182,7 +184,7 @@ class RecordFile:
             try:
                 cells = next(rows, None)
             except csv.Error:
-                cells = [""] * (len(header) + 1)
+                cells = ["unreadable"] * (len(header) + 1)
             if cells is None or self.ends_half_written:
                 return
             if len(cells) < len(header) and not held[-1].endswith(b"\n"):
@@ -190,7 +192,9 @@ class RecordFile:
                 return
             place = self._advance(cursor, b"".join(held))
             held.clear()
-            if len(cells) == len(header) and cells != header:
+            if cells == header or not "".join(cells).strip():
+                continue
+            if len(cells) == len(header):
                 yield Found(place, dict(zip(header, cells, strict=True)))
-            elif cells and cells != header:
+            else:
                 yield Found(place, None, f"it does not have the header's {len(header)} cells.")

@@ -22,7 +22,7 @@ from judge.watching.monitor import Monitor
 from judge.watching.options import QUIET_SECONDS, WatchOptions
 from judge.watching.outbox import Outbox
 from judge.watching.records import Found
-from judge.watching.report import WatchReport
+from judge.watching.report import Decision, WatchReport
 from judge.watching.rows import UNNAMED, RowReader, time_of
 from judge.watching.saved_rows import SavedRows
 from judge.watching.standing import Standing
@@ -121,7 +121,10 @@ class Watcher:
                 await self.outbox.make_room()
             self._look_around()
             # A promotion waits for the rows that have come, since one of them may be forbidden.
-            if not self._once and self._is_decided(caught_up=read_all and len(page) < room):
+            decision = self._decision()
+            if decision == "roll back":
+                return None
+            if decision == "promote" and read_all and len(page) < room:
                 return await self._check_backlog()
             if not page and (ending or (self._once and (read_all or self.inbox.full))):
                 return await self._check_backlog()
@@ -145,7 +148,7 @@ class Watcher:
         if self._follower and (unreadable := self._follower.unreadable):
             return f"{min(unreadable)} cannot be read"
         if self.state.forbids and self._follower and (names := self._follower.half_written):
-            return f"a forbidden action cannot be ruled out in the half-written end of {min(names)}"
+            return f"a forbidden action cannot be ruled out in the half-written end of {names[0]}"
         return None
 
     def _room(self) -> int:
@@ -255,11 +258,11 @@ class Watcher:
         state = self.state
         return state.counts.alarm_count, self._alarms.announced, len(state.marks), state.is_quiet
 
-    def _is_decided(self, *, caught_up: bool) -> bool:
-        if not self._options.get("rollout"):
-            return False
-        decision = rollout.decision(self.state, self._margin, self._unfinished())
-        return decision == "roll back" or (decision == "promote" and caught_up)
+    def _decision(self) -> Decision | None:
+        """Of a roll-out that ends the watch. With `once`, it is decided on all rows at the end."""
+        if self._once or not self._options.get("rollout"):
+            return None
+        return rollout.decision(self.state, self._margin, self._unfinished())
 
     def _announce(self, alarm: Alarm) -> None:
         lines = alarm_lines(alarm)
@@ -282,7 +285,7 @@ class Watcher:
         self._alarms.announce_withheld(ending=True)
         if self._follower:
             self._saved.save_cursors(self._follower.cursors())
-            for name in sorted(self._follower.half_written):
+            for name in self._follower.half_written:
                 self._standing.note(f"{name} ends in a half-written record, which is read once it is whole.")
         self._commit()
 

@@ -164,6 +164,15 @@ def test_a_folder_of_any_formats():
     assert (sorted(inputs(report)), report.passed, report.bad_records) == ([f"q{n}" for n in range(8)], 8, 1)
 
 
+def test_a_json_array_under_any_name_and_blank_rows_of_a_spreadsheet():
+    FILE.write_text(json.dumps(rows(0, 2), indent=1))
+    Path("rows.csv").write_text("output,steps\n,\n$15,[]\n  \n")
+    assert [(it.rows, it.passed, it.bad_records) for it in (once(), once("rows.csv"))] == [
+        (2, 2, 0),
+        (1, 1, 0),
+    ]
+
+
 def test_bad_records_are_counted_named_and_skipped(monkeypatch, capsys):
     monkeypatch.setattr(records, "MAX_ROW_CHARS", 5000)
     bad = [b"{oops", b"[1]", b"\xff\xfe", b'{"level": "info"}', b'{"resourceSpans": 5}', b"x" * 12_000]
