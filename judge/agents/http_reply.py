@@ -7,8 +7,8 @@ from judge.common.text import as_text
 from judge.core.run import Run
 from judge.files.cells import at_path
 from judge.reader import read_run, read_steps, read_text
+from judge.reader.agent_results import read_known
 from judge.reader.pieces import listed
-from judge.reader.results import read_known
 
 _REPLY_KEYS = ("reply", "output", "answer", "response", "message", "text", "content", "result")
 _NOT_A_REPLY = ("text/event-stream", "application/x-ndjson", "text/html")

@@ -12,12 +12,6 @@ if TYPE_CHECKING:
     from judge.watching.report import WatchReport
 
 SECONDS = click.FloatRange(min=0)
-_OWN = (
-    *("map", "completed", "encoding", "span", "once", "duration", "limit", "sample_rate", "seed", "settle"),
-    *("max_wait", "max_backlog", "keep_days", "max_cost_usd_per_day", "max_unscored", "quiet_after"),
-    *("false_alarm_rows", "rollout", "old", "new", "margin", "webhook", "events", "phoenix", "langfuse"),
-    *("html", "token"),
-)
 
 
 @click.command()
@@ -105,9 +99,14 @@ def watch(source: str, min_pass_rate: float | None, as_json: bool, **given: Any)
     """
     from judge.common.sync import run_blocking
     from judge.views.terminal.watch import watch_view
+    from judge.watching.options import OWN_OPTIONS
 
     exports.check_html(given, source)
-    options = {**flags.job_options(given), **{name: given[name] for name in _OWN}, "checks": given["checks"]}
+    options = {
+        **flags.job_options(given),
+        **{name: given[name] for name in OWN_OPTIONS},
+        "checks": given["checks"],
+    }
     report = run_blocking(_until_signal(source, flags.judges(given), min_pass_rate=min_pass_rate, **options))
     if as_json:
         output.print_json(report.model_dump(mode="json"))

@@ -15,6 +15,7 @@ from judge.core.case import Case
 from judge.core.run import Run
 from judge.files import promptfoo_asserts, promptfoo_checks
 from judge.files.cells import blank, cell, encodable, structure
+from judge.files.chat_columns import read_chat_columns
 from judge.files.field_readers import READERS
 from judge.files.fields import (
     ALIASES,
@@ -28,7 +29,6 @@ from judge.files.fields import (
 )
 from judge.files.formats import MAX_COLUMNS
 from judge.files.read import Record
-from judge.files.traces import read_traces
 from judge.store.scratch import Seen
 
 _SAMPLE_ROWS = 100
@@ -91,7 +91,9 @@ class Layout:
             field = "status"
             found["status"] = self._status(found.get("status"), found.get("error"))
             field = ""
-            read_traces(found, has_output="messages" in found and self.get("output", record) is not None)
+            read_chat_columns(
+                found, has_output="messages" in found and self.get("output", record) is not None
+            )
             field = "id"
             name = self._unique(found.pop("id", None) or str(record.position + 1), record)
             field = ""

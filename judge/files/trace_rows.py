@@ -18,11 +18,19 @@ from judge.files.fields import field_of
 from judge.files.formats import Rows
 from judge.files.read import Record, Table
 from judge.reader.pieces import PARSE_ERRORS, UnreadError, decoded, json_of, text_of
-from judge.reader.spans import BLANK_REPLY, NO_REPLY, Traced, last_question, ranked, read_trace, retrieved
+from judge.reader.trace_runs import (
+    BLANK_REPLY,
+    NO_REPLY,
+    Traced,
+    last_question,
+    ranked,
+    read_trace,
+    retrieved,
+)
 from judge.reader.tracing import langfuse
 from judge.reader.tracing.conventions import Operation, kind_of
-from judge.reader.tracing.formats import hex_id, recorded_spans
-from judge.reader.tracing.span import Span, iso_time
+from judge.reader.tracing.span import Span, have_trace_ids, iso_time
+from judge.reader.tracing.span_formats import hex_id, recorded_spans
 from judge.store.scratch import Grouped
 
 MAX_ATTRIBUTES = 200
@@ -66,7 +74,7 @@ def spans_in(record: dict[str, Any], *, output_mapped: bool = False) -> list[Spa
         spans = recorded_spans(record)
     except PARSE_ERRORS as error:
         raise InputError(f"it looks like a trace, but cannot be read ({error!r:.100}).") from None
-    if spans and not all(span.trace and span.trace.isascii() for span in spans):
+    if spans and not have_trace_ids(spans):
         raise InputError("a span has no valid trace id.")
     return spans
 

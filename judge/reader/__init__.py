@@ -1,8 +1,9 @@
 """The one reader of chats, traces and agents' results. What it does not know goes into `Run.unread`."""
 
-from judge.reader.chat import UNFINISHED, read_chat, read_step, read_steps, unfinished
+from judge.core.run import UNFINISHED
+from judge.reader.agent_results import read_run, read_text
+from judge.reader.chat import read_chat, read_step, read_steps, unfinished
 from judge.reader.pieces import UnreadError, plain
-from judge.reader.results import read_run, read_text
 
 __all__ = [
     "UNFINISHED",

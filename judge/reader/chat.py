@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from judge.core.run import UNFINISHED as UNFINISHED
-from judge.core.run import Message, Run, Step, Usage
+from judge.core.run import UNFINISHED, Message, Run, Step, Usage
 from judge.evidence.task import task_of
-from judge.reader.endings import status_of
-from judge.reader.leftovers import unread_keys
-from judge.reader.messages import ParsedMessage, is_message, is_part, is_plain_message, parse_message
+from judge.reader.hidden_calls import unread_keys
+from judge.reader.message_parser import ParsedMessage, is_message, is_part, is_plain_message, parse_message
 from judge.reader.pieces import (
     TEXT_TYPES,
     Fields,
@@ -27,6 +25,7 @@ from judge.reader.pieces import (
     take_call,
     text_of,
 )
+from judge.reader.stops_and_usage import status_of
 
 MAX_UNREAD = 5
 _STEP_KEYS = frozenset(Step.model_fields)
@@ -121,17 +120,17 @@ def _is_of_a_chat(item: Any) -> bool:
 def read_step(call: Any) -> Step:
     """A tool's name, or a tool call under the keys that any of the usual tools give it."""
     if _is_plain_step(call):
-        return _made(call["name"], call.get("args"), call.get("result"), call.get("error"))
+        return _step_of(call["name"], call.get("args"), call.get("result"), call.get("error"))
     return _step(fields_of(call) or Fields(name=call))
 
 
 def _step(item: Fields) -> Step:
     call = take_call(item)
     result, error = item.take("result", "output"), item.take("error")
-    return _made(call.name, call.arguments, result, error, failed=bool(item.get("is_error")))
+    return _step_of(call.name, call.arguments, result, error, failed=bool(item.get("is_error")))
 
 
-def _made(name: str, arguments: Any, result: Any, error: Any, *, failed: bool = False) -> Step:
+def _step_of(name: str, arguments: Any, result: Any, error: Any, *, failed: bool = False) -> Step:
     if not error and (failed or (isinstance(result, str) and result.startswith("Error"))):
         error = result or "The tool failed."
     return Step(name=name, args=_parsed(arguments), result=result, error=text_of(error or None) or None)
@@ -159,7 +158,7 @@ def _turns(said: ParsedMessage, earlier: list[Message]) -> Iterator[Message]:
             yield from (_result(piece) for piece in pieces if isinstance(piece, ToolResult))
             continue
         content = _content([piece for piece in pieces if isinstance(piece, str | Picture)])
-        calls = [_call(it) for it in pieces if isinstance(it, ToolCall) and not _announced(it, earlier)]
+        calls = [_call(it) for it in pieces if isinstance(it, ToolCall) and not _is_repeated(it, earlier)]
         if calls and said.role == "assistant":
             yield {"role": "assistant", "content": content or None, "tool_calls": calls}
             continue
@@ -191,7 +190,7 @@ def _call(call: ToolCall) -> Message:
     return {"id": plain(call.id), "type": "function", "function": function}
 
 
-def _announced(call: ToolCall, turns: list[Message]) -> bool:
+def _is_repeated(call: ToolCall, turns: list[Message]) -> bool:
     return call.may_repeat and any(_call(call) in turn.get("tool_calls", ()) for turn in turns)
 
 
@@ -221,14 +220,14 @@ def _steps(turns: list[Message]) -> list[Step]:
     for role, spoken in groupby(turns, key=lambda turn: turn["role"]):
         if role == "tool":
             for result in spoken:
-                _answer(waiting, result)
+                _attach_result(waiting, result)
         elif made := [{**c["function"], "id": c["id"]} for t in spoken for c in t.get("tool_calls", ())]:
             calls += made
             waiting = [*filter(None, waiting), made]
     return [_step(Fields(call)) for call in calls]
 
 
-def _answer(waiting: list[list[Message]], result: Message) -> None:
+def _attach_result(waiting: list[list[Message]], result: Message) -> None:
     for made in reversed(waiting):
         named = [call for call in made if call["name"] == result.get("name")]
         for call in named or made:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from judge.common.text import as_text
-from judge.core.run import Message, Run, Step, Usage
-from judge.reader.chat import UNFINISHED, is_chat, read_chat, read_new, read_step, unfinished
-from judge.reader.endings import take_usage
+from judge.core.run import UNFINISHED, Message, Run, Step, Usage
+from judge.reader.chat import is_chat, read_chat, read_new, read_step, unfinished
 from judge.reader.pieces import Fields, UnreadError, field, plain
+from judge.reader.stops_and_usage import take_usage
 
 OUTPUT_TOOL = "final_result"
 """How the names of pydantic-ai's tools for a structured reply start. They do not count as steps."""

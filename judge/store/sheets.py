@@ -16,10 +16,15 @@ Spooled = tuple[int, str, dict[str, Any]]
 """A row's position, its place in the file, and its cells."""
 
 
-def spool(store: Store, rows: Iterable[Spooled]) -> tuple[int, str]:
-    """Saves rows, once however often they are given. Returns the sheet's id and the digest of its content."""
+def new_sheet(store: Store) -> int:
     sheet = store.query("INSERT INTO sheets (created) VALUES (?)", time.time()).lastrowid
     assert sheet is not None
+    return sheet
+
+
+def spool(store: Store, rows: Iterable[Spooled]) -> tuple[int, str]:
+    """Saves rows, once however often they are given. Returns the sheet's id and the digest of its content."""
+    sheet = new_sheet(store)
     content = sha256()
     encoded = ((sheet, position, place, json.dumps(with_formats(cells))) for position, place, cells in rows)
     try:

@@ -20,7 +20,7 @@ class Waiting(NamedTuple):
     data: str
 
 
-class Letter(NamedTuple):
+class QueuedMessage(NamedTuple):
     id: int
     tries: int
     payload: str
@@ -40,19 +40,16 @@ class SavedWatch:
         state: str | None = self.store.first("SELECT state FROM watches WHERE id = ?", self.id)[0]
         return state
 
-    def save_state(self, state: str) -> None:
+    def commit(self, state: str) -> None:
+        """Saves the state together with all queued writes."""
         self.store.write("UPDATE watches SET state = ? WHERE id = ?", state, self.id)
+        self.store.commit()
 
     def cursors(self) -> str:
         return self.store.first("SELECT cursors FROM watches WHERE id = ?", self.id)[0] or "[]"
 
     def save_cursors(self, cursors: str) -> None:
         self.store.write("UPDATE watches SET cursors = ? WHERE id = ?", cursors, self.id)
-
-    def new_sheet(self) -> int:
-        sheet = self.store.query("INSERT INTO sheets (created) VALUES (?)", time.time()).lastrowid
-        assert sheet is not None
-        return sheet
 
     def has_report(self, report: int) -> bool:
         return self.store.first("SELECT 1 FROM reports WHERE id = ?", report) is not None
@@ -97,7 +94,7 @@ class SavedWatch:
         return self._waiting("watch = ? AND failed < ? ORDER BY failed, id LIMIT ?", failed_before, most)
 
     def waiting_after(self, id: int, most: int) -> list[Waiting]:
-        """Those that are due or not, and have not been checked yet."""
+        """All that have not been checked yet, whether or not they are due."""
         return self._waiting("+watch = ? AND +failed IS NULL AND id > ? ORDER BY id LIMIT ?", id, most)
 
     def _waiting(self, where: str, *values: float) -> list[Waiting]:
@@ -121,13 +118,8 @@ class SavedWatch:
         sql = "SELECT count(*) FROM watch_waiting WHERE watch = ? AND failed IS NOT NULL"
         return int(self.store.first(sql, self.id)[0])
 
-    def seen(self, key: str) -> tuple[int, int] | None:
-        """The two counts that were last saved under a trace's or a conversation's key."""
-        sql = "SELECT count, hits FROM watch_seen WHERE watch = ? AND key = ?"
-        found: tuple[int, int] | None = self.store.first(sql, self.id, key)
-        return found
-
-    def seen_among(self, keys: list[str]) -> dict[str, tuple[int, int]]:
+    def seen(self, *keys: str) -> dict[str, tuple[int, int]]:
+        """The two counts that were last saved under each of these keys of traces or conversations."""
         marks = ", ".join("?" * len(keys))
         sql = f"SELECT key, count, hits FROM watch_seen WHERE watch = ? AND key IN ({marks})"
         return {key: (count, hits) for key, count, hits in self.store.query(sql, self.id, *keys)}
@@ -148,19 +140,19 @@ class SavedWatch:
     def post(self, target: str, payload: str) -> None:
         self.store.write("INSERT INTO watch_outbox VALUES (NULL, ?, ?, 0, 0, ?)", self.id, target, payload)
 
-    def letters(self, target: str, due: float, after: int, most: int) -> list[Letter]:
+    def messages(self, target: str, due: float, after: int, most: int) -> list[QueuedMessage]:
         sql = (
             "SELECT id, tries, payload FROM watch_outbox WHERE watch = ? AND target = ? AND due <= ?"
             " AND id > ? ORDER BY id LIMIT ?"
         )
-        return [Letter(*row) for row in self.store.query(sql, self.id, target, due, after, most)]
+        return [QueuedMessage(*row) for row in self.store.query(sql, self.id, target, due, after, most)]
 
-    def sent(self, letter: Letter) -> None:
-        self.store.write("DELETE FROM watch_outbox WHERE id = ?", letter.id)
+    def sent(self, message: QueuedMessage) -> None:
+        self.store.write("DELETE FROM watch_outbox WHERE id = ?", message.id)
 
-    def send_later(self, letter: Letter, due: float) -> None:
-        self.store.write("UPDATE watch_outbox SET tries = tries + 1, due = ? WHERE id = ?", due, letter.id)
+    def send_later(self, message: QueuedMessage, due: float) -> None:
+        self.store.write("UPDATE watch_outbox SET tries = tries + 1, due = ? WHERE id = ?", due, message.id)
 
-    def count_letters(self, target: str) -> int:
+    def count_messages(self, target: str) -> int:
         sql = "SELECT count(*) FROM watch_outbox WHERE watch = ? AND target = ?"
         return int(self.store.first(sql, self.id, target)[0])

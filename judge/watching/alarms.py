@@ -10,7 +10,7 @@ from judge.core.result import Result
 from judge.evidence.task import input_text
 from judge.reader.tracing.span import iso_time
 from judge.store.watches import SavedWatch
-from judge.watching.state import Alarm, AlarmKind, Example, State
+from judge.watching.state import Alarm, AlarmExample, AlarmKind, State
 
 BURST = 5
 BURST_SECONDS = 600
@@ -34,7 +34,7 @@ class Alarms:
         """In this run."""
 
     def add(
-        self, kind: AlarmKind, reason: str, at: str | None = None, examples: Sequence[Example] = ()
+        self, kind: AlarmKind, reason: str, at: str | None = None, examples: Sequence[AlarmExample] = ()
     ) -> None:
         counts = self._state.counts
         alarm = Alarm(
@@ -64,10 +64,10 @@ class Alarms:
                 announced.withheld, announced.latest = 0, None
 
 
-def example_of(result: Result) -> Example:
+def example_of(result: Result) -> AlarmExample:
     task = result.case.input
     asked = [turn for turn in task if turn.get("role") == "user"][-1:] if isinstance(task, list) else task
-    return Example(
+    return AlarmExample(
         id=one_line(result.name, 200),
         input=one_line(input_text(asked or task).removeprefix("user: "), 200),
         output=one_line(result.run.output, 200),

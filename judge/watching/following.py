@@ -5,12 +5,12 @@ import re
 import time
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from judge.watching.records import Cursor, Found, RecordFile
+from judge.watching.records import Cursor, FileRecord, RecordFile
 
 IDLE_SECONDS = 5
 MAX_LOST_CURSORS = 20
@@ -54,7 +54,7 @@ class Follower:
         """As JSON. They are just past the last record that was given."""
         return _CURSORS.dump_json(self._cursors).decode()
 
-    def records(self) -> Generator[Found, None, None]:
+    def records(self) -> Generator[FileRecord, None, None]:
         """What has been written since the last call, from the oldest file to the newest."""
         files = sorted(self._files(), key=lambda it: (it[0] == self._path, it[1].st_mtime_ns, it[0]))
         self._release_cursors(files)
@@ -62,11 +62,7 @@ class Follower:
         by_inode = {cursor.inode: cursor for cursor in self._cursors}
         for path, status in files:
             cursor = by_inode.get(status.st_ino)
-            if (
-                cursor
-                and cursor.inode
-                and (cursor.size, cursor.read_at) == (status.st_size, status.st_mtime_ns)
-            ):
+            if cursor and cursor.inode and cursor.has_read(status):
                 continue
             if cursor is None and not self._is_ours(path, status):
                 continue
@@ -98,7 +94,7 @@ class Follower:
                     yield path, path.stat()
 
     def _is_ours(self, path: Path, status: os.stat_result) -> bool:
-        """Of a file with no cursor. Beside a single file, one that was rotated before the watch is not."""
+        """Whether to read a file with no cursor. A single file's rotations from before the watch are not."""
         if self._is_folder:
             return bool(_READABLE.search(path.name))
         if path == self._path:
@@ -115,21 +111,20 @@ class Follower:
                 cursor.inode = None
                 continue
             path, status = by_inode[cursor.inode]
-            if (cursor.size, cursor.read_at) != (status.st_size, status.st_mtime_ns):
-                with suppress(OSError, EOFError, zlib.error), RecordFile(path, self._encoding) as file:
+            if not cursor.has_read(status):
+                with (
+                    suppress(OSError, EOFError, zlib.error),
+                    closing(RecordFile(path, self._encoding)) as file,
+                ):
                     cursor.inode = cursor.inode if file.continues(cursor) else None
 
-    def _read(self, path: Path) -> Iterator[Found]:
-        with RecordFile(path, self._encoding) as file:
+    def _read(self, path: Path) -> Iterator[FileRecord]:
+        with closing(RecordFile(path, self._encoding)) as file:
             status = os.fstat(file.handle.fileno())
             if (cursor := self._cursor_of(path, file, status)) is None:
                 return
-            cursor.inode, cursor.name, cursor.size, cursor.read_at = (
-                status.st_ino,
-                path.name,
-                status.st_size,
-                None,
-            )
+            cursor.inode, cursor.name = status.st_ino, path.name
+            cursor.size, cursor.read_at = status.st_size, None
             self.changed_at = status.st_mtime
             idle = self._once or time.time() - status.st_mtime > IDLE_SECONDS
             yield from file.records(cursor, idle=idle)

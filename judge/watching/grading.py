@@ -1,4 +1,4 @@
-"""Grades a page: samples it, keeps to the day's cap, and puts rows off while the provider is down."""
+"""Grades a page: samples it, keeps to the day's cap, and makes rows wait while the provider is down."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ from judge.models.base import Model, Reply, Request
 from judge.running.dataset import Row
 from judge.running.grade import grade
 from judge.store.watches import SavedWatch, Waiting
-from judge.watching.rows import UNNAMED, RowReader
+from judge.watching.row_reader import UNNAMED, RowReader
 
 T = TypeVar("T")
 FIRST_PAUSE_SECONDS = 2.0
@@ -62,10 +62,11 @@ class Outage:
     message: str
     pause: float
     retry_at: float
+    alarmed: bool = False
 
 
 @dataclass
-class Graded:
+class GradedItem:
     """What became of one waiting trace or row."""
 
     item: Waiting
@@ -73,7 +74,7 @@ class Graded:
     """Each with its result, and whether it was sampled. If not, only checks give it a result."""
     problem: str | None = None
     key: str | None = None
-    """What it is known by if it comes again. A row with no id may rightly come twice, and has none."""
+    """Identifies it if it is sent again. A row with no id has no key, since equal rows are allowed."""
     seen: tuple[int, int] | None = None
     """If it was graded before: its rows then, and how many did something forbidden."""
     failed: float | None = None
@@ -104,7 +105,7 @@ class Grader:
                 require_price(model)
             job.account.outer = Account(job.store, cap, flag="--max-cost-per-day")
 
-    async def page(self, items: list[Waiting], *, checks_only: bool = False) -> list[Graded]:
+    async def page(self, items: list[Waiting], *, checks_only: bool = False) -> list[GradedItem]:
         """In the order of `items`. Nothing but the judges' calls is saved."""
         if today := self._job.account.outer:
             # By the source alone, so that a new bar or rubric does not start the day's cap anew.
@@ -116,25 +117,25 @@ class Grader:
             if not any(map(marks_of, cases)):
                 raise InputError(NOTHING_TO_GRADE)
             self._can_grade = True
-        seen = self._saved.seen_among([graded.key for graded, _ in page if graded.key])
+        seen = self._saved.seen(*(graded.key for graded, _ in page if graded.key))
         for graded, _ in page:
             graded.seen = seen.get(graded.key or "")
         workers = self._job.concurrency if self._judges else 1
-        await self._job.each(page, lambda it: self._one(*it, checks_only), workers)
+        await self._job.each(page, lambda it: self._grade_item(*it, checks_only), workers)
         return [graded for graded, _ in page]
 
-    def _read(self, item: Waiting, records: list[Record] | str) -> tuple[Graded, list[Row]]:
+    def _read(self, item: Waiting, records: list[Record] | str) -> tuple[GradedItem, list[Row]]:
         if isinstance(records, str):
-            return Graded(item, problem=records), []
+            return GradedItem(item, problem=records), []
         try:
             rows = list(map(self._reader.row, records))
         except InputError as error:
-            return Graded(item, problem=str(error)), []
-        return Graded(
+            return GradedItem(item, problem=str(error)), []
+        return GradedItem(
             item, key=item.trace or (None if rows[0].case.name == UNNAMED else digest(item.data))
         ), rows
 
-    async def _one(self, graded: Graded, rows: list[Row], checks_only: bool) -> None:
+    async def _grade_item(self, graded: GradedItem, rows: list[Row], checks_only: bool) -> None:
         item, started = graded.item, time.time()
         # In an outage, only a row that has waited is put to the judges, to see whether it is over.
         asks = self.outage is None or (item.failed is not None and started >= self.outage.retry_at)
@@ -150,7 +151,7 @@ class Grader:
                 unasked = True
             graded.rows.append((row, result, sampled))
         if graded.forbidden:
-            # Its alarm cannot wait. What no judge has seen does not count as scored.
+            # It is saved now to raise its alarm. A row that no judge saw does not count as scored.
             graded.rows = [(row, result, sampled and not unasked) for row, result, sampled in graded.rows]
         elif unasked:
             graded.failed = item.failed or 0

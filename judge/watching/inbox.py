@@ -12,7 +12,7 @@ from judge.reader.tracing.conventions import kind_of
 from judge.reader.tracing.span import Span
 from judge.store.watches import SavedWatch, Waiting
 from judge.watching.options import WatchOptions
-from judge.watching.records import Found
+from judge.watching.records import FileRecord
 from judge.watching.state import State
 
 NAMED_BAD_RECORDS = 10
@@ -34,8 +34,8 @@ class Inbox:
     def full(self) -> bool:
         return self.size >= self._options["max_backlog"]
 
-    def add(self, found: Found, arrived: float) -> None:
-        """Call `save` after some of these."""
+    def add(self, found: FileRecord, arrived: float) -> None:
+        """Queues a record. `save` commits what is queued."""
         self.unsaved += 1
         if found.values is None:
             self.add_spans(salvaged(found.line.decode(errors="replace")))
@@ -68,15 +68,14 @@ class Inbox:
         """Commits what was added, together with whatever else is queued."""
         for trace, spans in self._traces.items():
             # The spans of a trace that is already graded have no root to wait for.
-            whole = any(span.is_root for span in spans) or self._saved.seen(trace) is not None
+            whole = any(span.is_root for span in spans) or bool(self._saved.seen(trace))
             self._saved.add_spans(trace, arrived, whole, packed(spans), MAX_ROW_CHARS)
             if self._state.last_arrival != arrived and any(kind_of(span.attributes) for span in spans):
                 self._state.last_arrival = arrived  # health checks are not traffic
         added = len(self._traces) + self._rows
         self._traces.clear()
         self.unsaved = self._rows = 0
-        self._saved.save_state(self._state.model_dump_json())
-        self._saved.store.commit()
+        self._saved.commit(self._state.model_dump_json())
         self.resize(added)
         if self.full and not self._said_full and not self._options.get("once"):
             self._say(

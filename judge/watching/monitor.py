@@ -4,22 +4,25 @@ import time
 from typing import Any
 
 from judge.common.costs import total_cost
-from judge.common.text import as_text, one_line
+from judge.common.text import as_text, one_line, plural
 from judge.core.result import Result
 from judge.stats.sequential import Detector
 from judge.store.watches import SavedWatch
 from judge.watching.alarms import Alarms, example_of
+from judge.watching.grading import Outage
 from judge.watching.options import WatchOptions
-from judge.watching.rows import value_at
-from judge.watching.state import State, Version
+from judge.watching.row_reader import value_at
+from judge.watching.state import State, VersionCounts
 
 EXAMPLES = 3
 RECOVERY_ROWS = 20
 MAX_OTHER_VERSIONS = 8
+OUTAGE_ROWS, OUTAGE_SECONDS = 5, 60
+"""A provider that is down is an alarm once this many rows wait for it, or after this long."""
 TESTED_TURNS = (1, 2, 3, 4, 6, 8, 12, 16, 32)
 """The rows of one conversation are alike, so no test takes two of them. Each of these turns has its own."""
-# These have nothing to do with the row, so its checks alone would decide whether it counts.
-_NO_JUDGE = ("budget", "timeout", "rate_limit", "provider")
+# After these errors only a failed check could decide a row, so such rows are left out of the pass rate.
+_JUDGE_UNAVAILABLE = ("budget", "timeout", "rate_limit", "provider")
 
 
 class Monitor:
@@ -49,7 +52,7 @@ class Monitor:
         if any(it.error == "budget" for it in result.verdicts.values()):
             state.counts.over_cap += 1
         if result.verdicts:
-            state.judge_answers = not any(it.error in _NO_JUDGE for it in result.verdicts.values())
+            state.judge_answers = not any(it.error in _JUDGE_UNAVAILABLE for it in result.verdicts.values())
         if not result.passed:
             kept = state.examples.setdefault("unscored" if result.status == "unscored" else "failing", [])
             kept[:] = [*kept[1 - EXAMPLES :], example_of(result)]
@@ -60,7 +63,7 @@ class Monitor:
             state.counts.unverified += 1
             if version:
                 version.unverified += 1
-        # With no judge to hand, only failures would be decided, and the rate would look far too low.
+        # While no judge answers, only failures would be decided, and the rate would look far too low.
         if sampled and state.judge_answers:
             self._test_pass_rate(result, at)
             if version and version is not state.no_version:
@@ -98,6 +101,17 @@ class Monitor:
             span = f"{silence / 60:,.0f} minutes" if silence >= 120 else f"{silence:.0f} s"
             self._alarms.add("quiet", f"Traffic has stopped: no row has come for {span}.")
 
+    def check_outage(self, outage: Outage) -> None:
+        """One alarm for each outage."""
+        held = self._saved.count_held()
+        if not outage.alarmed and (held >= OUTAGE_ROWS or time.time() - outage.since >= OUTAGE_SECONDS):
+            outage.alarmed = True
+            self._alarms.add(
+                "unscored",
+                f"The judge's provider is not answering, which leaves {plural(held, 'row')} unscored "
+                f"until it does. The checks go on. It said: {outage.message}",
+            )
+
     def _count(self, result: Result, at: str) -> None:
         state, counts = self._state, self._state.counts
         counts.rows += 1
@@ -106,22 +120,22 @@ class Monitor:
         if result.verdicts:
             state.cost_usd = total_cost((state.cost_usd, *(it.cost_usd for it in result.verdicts.values())))
 
-    def _tally(self, name: str, result: Result, hit: bool) -> tuple[int, int]:
+    def _count_in_conversation(self, name: str, result: Result, hit: bool) -> tuple[int, int]:
         """Adds the row to its conversation's, and returns their count and their hits."""
         if result.case.group is None:
             return 1, hit
         key = f"{name}:{result.case.group}"
-        count, hits = self._unsaved.get(key) or self._saved.seen(key) or (0, 0)
+        count, hits = self._unsaved.get(key) or self._saved.seen(key).get(key, (0, 0))
         self._unsaved[key] = count + 1, hits + hit
         self._saved.see(key, count + 1, hits + hit)
         return count + 1, hits + hit
 
     def _turn(self, name: str, result: Result, at: str) -> int:
-        """Counted anew each hour, so that a service with a few busy users is not left untested."""
-        return self._tally(f"{name} {at[:13]}", result, False)[0]
+        """The row's turn in its conversation. It restarts each hour, so a few busy users are still tested."""
+        return self._count_in_conversation(f"{name} {at[:13]}", result, False)[0]
 
     def _test(self, name: str, bar: float, turn: int, good: bool) -> str | None:
-        """At an alarm, how many rows were bad, and of which."""
+        """Adds a row to a test. If that raises an alarm, returns a phrase such as "9 of the last 20 rows"."""
         if turn not in TESTED_TURNS and bar < 1:
             return None
         detectors, key = self._state.detectors, f"{name} {turn if bar < 1 else 1}"
@@ -129,7 +143,7 @@ class Monitor:
             detectors[key] = Detector(bar, self._options["false_alarm_rows"])
         if (stretch := detectors[key].add(good)) is None:
             return None
-        # The other turns hold the same news.
+        # The tests of the other turns would raise the same alarm again.
         for other, detector in detectors.items():
             if other.startswith(f"{name} "):
                 detector.reset()
@@ -158,7 +172,7 @@ class Monitor:
             self._alarms.add("pass_rate", reason, at, state.examples.get("failing", ()))
 
     def _test_checks(self, result: Result, held: bool, at: str) -> None:
-        """No more rows pass than pass their checks, so too few of those is an alarm with no judge."""
+        """A row that fails a check cannot pass, so too many of those is an alarm even with no judge."""
         assert self._asked is not None
         if evidence := self._test("checked", self._asked, self._turn("checked", result, at), held):
             reason = (
@@ -173,7 +187,7 @@ class Monitor:
             reason = f"Unscored rows have risen above {most * 100:g}%: {evidence} got no score."
             self._alarms.add("unscored", reason, at, self._state.examples.get("unscored", ()))
 
-    def _version(self, values: dict[str, Any]) -> Version | None:
+    def _version(self, values: dict[str, Any]) -> VersionCounts | None:
         if not (column := self._options.get("rollout")):
             return None
         found, state = value_at(values, column), self._state
@@ -186,11 +200,13 @@ class Monitor:
             state.other_versions.append(name[:60])
         return None
 
-    def _add_to_version(self, version: Version, result: Result) -> None:
+    def _add_to_version(self, version: VersionCounts, result: Result) -> None:
         version.rows += 1
         if result.status == "unscored":
             version.unscored += 1
             return
-        count, hits = self._tally("old" if version is self._state.old else "new", result, result.passed)
+        count, hits = self._count_in_conversation(
+            "old" if version is self._state.old else "new", result, result.passed
+        )
         version.units += count == 1
         version.passes += hits / count - ((hits - result.passed) / (count - 1) if count > 1 else 0)

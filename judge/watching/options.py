@@ -58,6 +58,7 @@ class WatchOptions(JobOptions, total=False):
     html: str | Path | None
 
 
+OWN_OPTIONS = WatchOptions.__optional_keys__ - JobOptions.__optional_keys__
 DEFAULTS: WatchOptions = {
     "encoding": "utf-8",
     "sample_rate": 1,

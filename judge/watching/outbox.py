@@ -9,14 +9,14 @@ from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from judge.core.result import Result
-from judge.store.watches import Letter, SavedWatch
+from judge.store.watches import QueuedMessage, SavedWatch
 from judge.watching.state import Counts
 from judge.watching.targets import NotSent, Payload, Target, scores_of
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
 
-MAX_LETTERS = 100_000
+MAX_MESSAGES = 100_000
 MAX_TRIES = 12
 """For a score whose span the service does not have."""
 POLL_SECONDS = 0.25
@@ -30,7 +30,7 @@ class Outbox:
         self, saved: SavedWatch, targets: list[Target], counts: Counts, note: Callable[[str], None]
     ) -> None:
         self._saved, self._targets, self._counts, self._note = saved, targets, counts, note
-        self._sizes = {target.name: saved.count_letters(target.name) for target in targets}
+        self._sizes = {target.name: saved.count_messages(target.name) for target in targets}
         self._busy: set[str] = set()
         """The targets that have just taken a batch, and are being sent the next."""
 
@@ -40,17 +40,17 @@ class Outbox:
 
     async def make_room(self) -> None:
         """Waits for a target that is slow but working, so that nothing is dropped."""
-        while any(self._sizes[name] > MAX_LETTERS * 0.9 for name in self._busy):
+        while any(self._sizes[name] > MAX_MESSAGES * 0.9 for name in self._busy):
             await asyncio.sleep(POLL_SECONDS)
 
     def post(self, name: str, payload: Payload) -> None:
         """It is sent once the store commits."""
         if name not in self._sizes:
             return
-        if self._sizes[name] >= MAX_LETTERS:
+        if self._sizes[name] >= MAX_MESSAGES:
             self._counts.dropped_messages += 1
             self._note(
-                f"{MAX_LETTERS:,} messages wait for --{name}, so further ones are dropped and counted."
+                f"{MAX_MESSAGES:,} messages wait for --{name}, so further ones are dropped and counted."
             )
         else:
             self._saved.post(name, json.dumps(payload))
@@ -104,41 +104,41 @@ class Outbox:
         """False if the target could not be reached."""
         after = 0
         try:
-            while letters := self._saved.letters(target.name, due, after, target.batch * target.at_once):
-                batches = [letters[at : at + target.batch] for at in range(0, len(letters), target.batch)]
+            while messages := self._saved.messages(target.name, due, after, target.batch * target.at_once):
+                batches = [messages[at : at + target.batch] for at in range(0, len(messages), target.batch)]
                 worked = await asyncio.gather(*(self._send(target, session, batch) for batch in batches))
                 self._saved.store.commit()
                 if not all(worked):
                     return False
-                after = letters[-1].id
+                after = messages[-1].id
                 self._busy.add(target.name)
         finally:
             self._busy.discard(target.name)
         return True
 
-    async def _send(self, target: Target, session: "ClientSession", letters: list[Letter]) -> bool:
+    async def _send(self, target: Target, session: "ClientSession", messages: list[QueuedMessage]) -> bool:
         try:
-            later = await target.send(session, [json.loads(letter.payload) for letter in letters])
+            later = await target.send(session, [json.loads(message.payload) for message in messages])
         except NotSent as failure:
             if not failure.is_final:
                 self._note(f"Cannot send to --{target.name}: {failure}. It is kept, and tried again.")
                 return False
-            if len(letters) > 1:  # so that one bad score does not take the others with it
-                return all([await self._send(target, session, [letter]) for letter in letters])
-            self._drop(target, letters[0], str(failure))
+            if len(messages) > 1:  # so that one bad score does not take the others with it
+                return all([await self._send(target, session, [message]) for message in messages])
+            self._drop(target, messages[0], str(failure))
             return True
-        for at, letter in enumerate(letters):
+        for at, message in enumerate(messages):
             if at not in later:
-                self._saved.sent(letter)
+                self._saved.sent(message)
                 self._sizes[target.name] -= 1
-            elif letter.tries + 1 < MAX_TRIES:
-                self._saved.send_later(letter, time.time() + 2**letter.tries)
+            elif message.tries + 1 < MAX_TRIES:
+                self._saved.send_later(message, time.time() + 2**message.tries)
             else:
-                self._drop(target, letter, "it does not have the span")
+                self._drop(target, message, "it does not have the span")
         return True
 
-    def _drop(self, target: Target, letter: Letter, why: str) -> None:
-        self._saved.sent(letter)
+    def _drop(self, target: Target, message: QueuedMessage, why: str) -> None:
+        self._saved.sent(message)
         self._sizes[target.name] -= 1
         self._counts.dropped_messages += 1
         self._note(f"A message for --{target.name} was dropped: {why}.")

@@ -13,8 +13,8 @@ from yarl import URL
 from judge.common.errors import FatalError, InputError
 from judge.files.formats import MAX_ROW_CHARS
 from judge.reader.pieces import PARSE_ERRORS, json_of
-from judge.reader.tracing.formats import otel_spans, protobuf_spans
-from judge.reader.tracing.span import Span
+from judge.reader.tracing.span import Span, have_trace_ids
+from judge.reader.tracing.span_formats import otel_spans, protobuf_spans
 from judge.watching.address import Address, is_loopback
 from judge.watching.inbox import Inbox
 from judge.watching.state import Counts
@@ -48,7 +48,7 @@ class Receiver:
         finally:
             await runner.cleanup()
 
-    def _admit(self, request: web.Request) -> None:
+    def _check_sender(self, request: web.Request) -> None:
         if self._token:
             given = request.headers.get("Authorization", "").encode(errors="replace")
             if not hmac.compare_digest(given, f"Bearer {self._token}".encode()):
@@ -58,16 +58,16 @@ class Receiver:
             raise web.HTTPForbidden(text="With no token, use the address 127.0.0.1 or localhost.")
 
     async def _report(self, request: web.Request) -> web.Response:
-        self._admit(request)
+        self._check_sender(request)
         return web.json_response(self._status())
 
     async def _traces(self, request: web.Request) -> web.Response:
-        self._admit(request)
+        self._check_sender(request)
         if request.content_type not in (_PROTOBUF, _JSON):
             raise web.HTTPUnsupportedMediaType(text=f"Send {_PROTOBUF} or {_JSON}.")
         if self._inbox.full:
             self._counts.refused_requests += 1
-            raise _later("Too many traces are waiting.")
+            raise _retry_later("Too many traces are waiting.")
         try:
             spans = _spans(await request.read(), request.content_type)
         except web.HTTPRequestEntityTooLarge:
@@ -80,13 +80,13 @@ class Receiver:
         try:
             self._inbox.save(time.time())
         except FatalError:
-            raise _later("The store cannot be written.") from None
+            raise _retry_later("The store cannot be written.") from None
         return web.Response(
             body=b"{}" if request.content_type == _JSON else b"", content_type=request.content_type
         )
 
 
-def _later(why: str) -> web.HTTPException:
+def _retry_later(why: str) -> web.HTTPException:
     """OTLP's senders keep the spans, and try again."""
     return web.HTTPServiceUnavailable(text=why, headers={"Retry-After": str(RETRY_SECONDS)})
 
@@ -103,6 +103,6 @@ def _spans(body: bytes, content_type: str) -> list[Span]:
             spans = list(protobuf_spans(ExportTraceServiceRequest.FromString(body)))
         except DecodeError as error:
             raise ValueError(error) from None
-    if spans is None or not all(span.trace and span.trace.isascii() for span in spans):
+    if spans is None or not have_trace_ids(spans):
         raise ValueError("no spans with trace ids")
     return spans

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import json
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -17,30 +18,34 @@ from judge.files.read import read_table
 from judge.reader.pieces import json_of
 
 _HEAD_BYTES = 4096
-_GRID = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
+_CSV = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
 _JSON_LINES = re.compile(r"\.(jsonl|ndjson|log)\b", re.IGNORECASE)
 _BOM = "\N{ZERO WIDTH NO-BREAK SPACE}"
-Mark = tuple[int, int]
+Checksum = tuple[int, int]
 """The size and the checksum of some bytes."""
 
 
 class Cursor(BaseModel):
-    """How far a file has been read, and how to know that file under another name."""
+    """How far a file has been read, and how to recognise that file after a rename."""
 
     inode: int | None
     name: str
     offset: int = 0
     """Bytes of a file of lines. Records of any other file."""
     line: int = 0
-    first: Mark = (0, 0)
-    last: Mark = (0, 0)
+    first: Checksum = (0, 0)
+    last: Checksum = (0, 0)
     size: int = 0
     read_at: int | None = None
     """The time of the file's last change, if it has been read to its end since."""
     half_written: bool = False
 
+    def has_read(self, status: os.stat_result) -> bool:
+        """Whether the file is unchanged since it was read to its end."""
+        return (self.size, self.read_at) == (status.st_size, status.st_mtime_ns)
 
-class Found(NamedTuple):
+
+class FileRecord(NamedTuple):
     place: str
     values: dict[str, Any] | None
     problem: str = ""
@@ -48,13 +53,11 @@ class Found(NamedTuple):
     """The line that could not be read."""
 
 
-def _mark(content: bytes) -> Mark:
+def _checksum(content: bytes) -> Checksum:
     return len(content), zlib.crc32(content)
 
 
 class RecordFile:
-    """Use it with `with`."""
-
     def __init__(self, path: Path, encoding: str) -> None:
         self._path, self._encoding = path, encoding
         self.handle = path.open("rb")
@@ -62,10 +65,7 @@ class RecordFile:
         self._file: IO[bytes] = gzip.open(self.handle) if packed else self.handle  # type: ignore[assignment]  # noqa: SIM115
         self.ends_half_written = False
 
-    def __enter__(self) -> "RecordFile":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self.handle.close()
 
     def _bytes(self, offset: int, size: int) -> bytes:
@@ -77,40 +77,40 @@ class RecordFile:
         head = self._bytes(0, _HEAD_BYTES).removeprefix(_BOM.encode()).lstrip()
         if head.startswith((b"PAR1", b"PK\x03\x04", b"\xff\xfe", b"\xfe\xff")):
             return True
-        by_lines = _GRID.search(self._path.name) or _JSON_LINES.search(self._path.name)
+        by_lines = _CSV.search(self._path.name) or _JSON_LINES.search(self._path.name)
         return bool(re.match(rb"\[\s*\{|\{\s*\n" if by_lines else rb"\[|\{\s*\n", head))
 
     def starts_as(self, cursor: Cursor) -> bool:
-        return cursor.first[0] > 0 and _mark(self._bytes(0, cursor.first[0])) == cursor.first
+        return cursor.first[0] > 0 and _checksum(self._bytes(0, cursor.first[0])) == cursor.first
 
     def continues(self, cursor: Cursor) -> bool:
         """Whether it still holds what the cursor last read, at the same place."""
         if not cursor.offset:
             return True
         if self._is_document():
-            marks = (mark for at, (_, mark) in enumerate(self._whole(), 1) if at == cursor.offset)
+            marks = (mark for at, (_, mark) in enumerate(self._document_records(), 1) if at == cursor.offset)
             return next(marks, None) == cursor.last
         size = cursor.last[0]
         if size > cursor.offset or not self.starts_as(cursor):
             return False
-        return _mark(self._bytes(cursor.offset - size, size)) == cursor.last
+        return _checksum(self._bytes(cursor.offset - size, size)) == cursor.last
 
-    def records(self, cursor: Cursor, *, idle: bool) -> Iterator[Found]:
+    def records(self, cursor: Cursor, *, idle: bool) -> Iterator[FileRecord]:
         """Moves the cursor past each record before it gives it. `idle` says that nothing is writing to it."""
         if self._is_document():
             return self._from_document(cursor, idle)
-        return self._from_grid(cursor, idle) if _GRID.search(self._path.name) else self._from_lines(cursor)
+        return self._from_csv(cursor, idle) if _CSV.search(self._path.name) else self._from_lines(cursor)
 
-    def _whole(self) -> Iterator[tuple[Found, Mark]]:
+    def _document_records(self) -> Iterator[tuple[FileRecord, Checksum]]:
         try:
             for record in read_table(self._path, encoding=self._encoding):
-                found = Found(f"{self._path.name}, {record.place}", record.values)
-                yield found, _mark(json.dumps(record.values).encode())
+                found = FileRecord(f"{self._path.name}, {record.place}", record.values)
+                yield found, _checksum(json.dumps(record.values).encode())
         except InputError as error:
-            yield Found(self._path.name, None, str(error)), (0, 0)
+            yield FileRecord(self._path.name, None, str(error)), (0, 0)
 
-    def _from_document(self, cursor: Cursor, idle: bool) -> Iterator[Found]:
-        for at, (found, mark) in enumerate(self._whole(), 1):
+    def _from_document(self, cursor: Cursor, idle: bool) -> Iterator[FileRecord]:
+        for at, (found, mark) in enumerate(self._document_records(), 1):
             if found.problem and not idle:
                 self.ends_half_written = True
             elif found.problem:
@@ -122,13 +122,13 @@ class RecordFile:
     def _advance(self, cursor: Cursor, content: bytes) -> str:
         """Returns the place of the record that the cursor has passed."""
         if not cursor.offset:
-            cursor.first = _mark(content[:_HEAD_BYTES])
+            cursor.first = _checksum(content[:_HEAD_BYTES])
         place = f"{self._path.name}, line {cursor.line + 1}"
-        cursor.offset, cursor.last = self._file.tell(), _mark(content[-_HEAD_BYTES:])
+        cursor.offset, cursor.last = self._file.tell(), _checksum(content[-_HEAD_BYTES:])
         cursor.line += content.count(b"\n")
         return place
 
-    def _from_lines(self, cursor: Cursor) -> Iterator[Found]:
+    def _from_lines(self, cursor: Cursor) -> Iterator[FileRecord]:
         self._file.seek(cursor.offset)
         while line := self._file.readline(MAX_ROW_CHARS):
             values, problem = self._object(line)
@@ -143,9 +143,9 @@ class RecordFile:
                 return
             place = self._advance(cursor, line)
             if problem:
-                yield Found(place, None, problem, line)
+                yield FileRecord(place, None, problem, line)
             elif values:
-                yield Found(place, values)
+                yield FileRecord(place, values)
 
     def _object(self, line: bytes) -> tuple[dict[str, Any] | None, str]:
         try:
@@ -158,7 +158,7 @@ class RecordFile:
             return None, "it is not valid JSON."
         return (values, "") if isinstance(values, dict) else (None, "it is not a JSON object.")
 
-    def _from_grid(self, cursor: Cursor, idle: bool) -> Iterator[Found]:
+    def _from_csv(self, cursor: Cursor, idle: bool) -> Iterator[FileRecord]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARS))
         self._file.seek(0)
         start = self._file.readline(MAX_ROW_CHARS)
@@ -195,6 +195,6 @@ class RecordFile:
             if cells == header or not "".join(cells).strip():
                 continue
             if len(cells) == len(header):
-                yield Found(place, dict(zip(header, cells, strict=True)))
+                yield FileRecord(place, dict(zip(header, cells, strict=True)))
             else:
-                yield Found(place, None, f"it does not have the header's {len(header)} cells.")
+                yield FileRecord(place, None, f"it does not have the header's {len(header)} cells.")

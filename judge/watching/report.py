@@ -1,4 +1,4 @@
-"""Where a watch stands."""
+"""What a watch reports: its counts, alarms and roll-out decision."""
 
 from typing import Literal, Self
 
@@ -28,7 +28,7 @@ class WatchReport(HasText, HasPage, Counts):
     name: str | None
     judges: list[JudgeInfo]
     pass_rate: Figure
-    """As judged, of the decided rows. The interval counts each conversation once, and is for one look."""
+    """As judged, of the decided rows. The interval counts each conversation once, and is not sequential."""
     min_pass_rate: float | None
     alarm_bar: float | None
     """`min_pass_rate` as the judge would show it, given the errors that its calibration measured."""
@@ -39,7 +39,7 @@ class WatchReport(HasText, HasPage, Counts):
     waiting: int
     """Traces that are not yet whole, and rows that wait their turn or for the judge's provider."""
     waiting_for_judge: int
-    """The last of those."""
+    """Those of `waiting` that wait for the provider."""
     unsent: dict[str, int]
     rollout: Decision | None = None
     rollout_reason: str | None = None

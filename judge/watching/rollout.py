@@ -7,7 +7,7 @@ from judge.stats.figure import Figure
 from judge.stats.rates import wilson
 from judge.stats.sequential import difference
 from judge.watching.report import Decision, VersionRate
-from judge.watching.state import Counts, State, Version
+from judge.watching.state import Counts, State, VersionCounts
 
 MAX_ROWS_NEEDED = 100_000_000
 _USUAL_RATE = 0.9
@@ -21,11 +21,11 @@ def rollout_fields(
     old, new = state.old, state.new
     figure = Figure(value=None, why="a version has no scored rows")
     if old.units and new.units:
-        low, high = difference(_side(old), _side(new), margin)
+        low, high = difference(_passes_and_units(old), _passes_and_units(new), margin)
         figure = Figure(value=new.passes / new.units - old.passes / old.units, low=low, high=high)
     said, needed = decision(state, margin, unfinished), None
     points = _points(figure) if figure.value is not None else ""
-    found = f"{names[1]} against {names[0]}: {points}." if points else _lacking(state, column, names)
+    found = f"{names[1]} against {names[0]}: {points}." if points else _missing_version(state, column, names)
     if new.forbidden:
         reason = f"{names[1]} did something forbidden in {plural(new.forbidden, 'row')}."
     elif said == "roll back":
@@ -55,7 +55,7 @@ def rollout_fields(
             found += f" {names[1]} has more unscored rows than {names[0]}, and they could hide failures."
         reason = f"{found} {more}, if the rates stay as they are."
     versions = {
-        name: VersionRate(rows=it.rows, pass_rate=wilson(*_side(it)))
+        name: VersionRate(rows=it.rows, pass_rate=wilson(*_passes_and_units(it)))
         for name, it in zip(names, (old, new), strict=True)
     }
     return {
@@ -67,7 +67,7 @@ def rollout_fields(
     }
 
 
-def _side(version: Version) -> tuple[float, float]:
+def _passes_and_units(version: VersionCounts) -> tuple[float, float]:
     return min(max(version.passes, 0), version.units), version.units  # sums of shares drift in the last digit
 
 
@@ -76,7 +76,7 @@ def _points(figure: Figure) -> str:
     return f"{value:+.1f} points ({low:+.1f} to {high:+.1f})"
 
 
-def _lacking(state: State, column: str, names: tuple[str, str]) -> str:
+def _missing_version(state: State, column: str, names: tuple[str, str]) -> str:
     absent = " or ".join(
         repr(name) for name, it in zip(names, (state.old, state.new), strict=True) if not it.units
     )
@@ -86,7 +86,7 @@ def _lacking(state: State, column: str, names: tuple[str, str]) -> str:
     return f"No decided row has {absent} in {column!r}.{others}"
 
 
-def _hidden_failures(old: Version, new: Version) -> float:
+def _hidden_failures(old: VersionCounts, new: VersionCounts) -> float:
     """The new version's unscored units beyond the old one's share. To promote it, they count as failures."""
     if not (old.rows and new.units):
         return 0
@@ -111,7 +111,7 @@ def unread_input(counts: Counts, before: Counts) -> str | None:
     return f"{plural(lost, 'byte')} of removed files" if lost else None
 
 
-def _has_passed(version: Version) -> bool:
+def _has_passed(version: VersionCounts) -> bool:
     return version.passes > 1e-9  # sums of shares drift in the last digit
 
 
@@ -121,13 +121,13 @@ def decision(state: State, margin: float, unfinished: str | None) -> Decision:
     return "hold" if said == "promote" and (unfinished or _unverified(state)) else said
 
 
-def _decision(old: Version, new: Version, margin: float, unseen_rows: int) -> Decision:
+def _decision(old: VersionCounts, new: VersionCounts, margin: float, unseen_rows: int) -> Decision:
     if new.forbidden:
         return "roll back"
     if not (old.units and new.units):
         return "hold"
     unseen = unseen_rows * new.units / max(new.rows - new.unscored, 1)
-    said = decide(_side(old), _side(new), margin, _hidden_failures(old, new) + unseen)
+    said = decide(_passes_and_units(old), _passes_and_units(new), margin, _hidden_failures(old, new) + unseen)
     return "hold" if said == "promote" and not _has_passed(new) else said
 
 
@@ -138,7 +138,7 @@ def decide(old: tuple[float, float], new: tuple[float, float], margin: float, hi
     return "promote" if difference(old, (new[0], new[1] + hidden), margin)[0] > -margin else "hold"
 
 
-def _rows_needed(old: Version, new: Version, margin: float) -> int | None:
+def _rows_needed(old: VersionCounts, new: VersionCounts, margin: float) -> int | None:
     """With the traffic split as it has been, or evenly while a version has had none."""
     units, hidden = old.units + new.units, _hidden_failures(old, new) / max(new.units, 1)
     pooled = (old.passes + new.passes) / units if units else _USUAL_RATE

@@ -1,16 +1,15 @@
 """Saves graded rows as two reports, for `show`, `review` and `draft`: all, and the failing ones."""
 
-import json
 import time
 from collections.abc import Callable, Sequence
 
-from pydantic_core import to_json
-
+from judge.common.json_text import json_bytes
 from judge.core.result import Result
 from judge.files.read import Record
 from judge.jobs.job import Job
 from judge.judging.base import BaseJudge
 from judge.store.results import SavedReport
+from judge.store.sheets import new_sheet
 from judge.store.watches import SavedWatch
 from judge.watching.state import State
 
@@ -37,7 +36,7 @@ class SavedRows:
         self._abouts = [about, about.model_copy(update=failing)]
         if not (saved.has_report(state.report) and saved.has_report(state.failing_report)):
             # At the first run, or after `judge prune`. The report of all rows is made second, to be `last`.
-            state.sheet = saved.new_sheet()
+            state.sheet = new_sheet(job.store)
             state.failing_report, state.report = (
                 SavedReport.create(job.store, it.name, it.model_dump_json(), state.sheet).id
                 for it in reversed(self._abouts)
@@ -52,11 +51,7 @@ class SavedRows:
         self._state.positions += 1
         if not sampled and result.passed:
             return
-        try:
-            cells = to_json(record.values).decode()
-        except ValueError:  # half of a surrogate pair
-            cells = json.dumps(record.values)
-        self._saved.add_record(self._state.sheet, position, record.place, cells)
+        self._saved.add_record(self._state.sheet, position, record.place, json_bytes(record.values).decode())
         if not self._columns.keys() >= record.values.keys() and len(self._columns) < MAX_COLUMNS:
             self._columns |= dict.fromkeys(record.values)
         for at, belongs in enumerate((sampled, not result.passed)):

@@ -13,7 +13,7 @@ MAX_POINTS = 120
 MAX_POINT_ROWS = 5120
 
 
-class Example(BaseModel, frozen=True):
+class AlarmExample(BaseModel, frozen=True):
     id: str
     input: str
     output: str
@@ -27,7 +27,7 @@ class Alarm(BaseModel, frozen=True):
     time: str
     """Of the row that raised it, where rows have times."""
     reason: str
-    examples: list[Example] = []
+    examples: list[AlarmExample] = []
 
 
 class Counts(BaseModel):
@@ -59,7 +59,7 @@ class Counts(BaseModel):
     alarm_count: int = 0
 
 
-class Point(BaseModel):
+class TrendPoint(BaseModel):
     """A stretch of scored rows, which is one point of the trend."""
 
     time: str
@@ -75,12 +75,12 @@ class Trend(BaseModel):
     rows_before: int = 0
     latest: str = ""
     """The time of the last row."""
-    points: list[Point] = []
+    points: list[TrendPoint] = []
 
     def add(self, time: str, passed: bool, unscored: bool) -> None:
         if not self.points or self.points[-1].rows >= self.point_rows:
             self._make_room()
-            self.points.append(Point(time=time))
+            self.points.append(TrendPoint(time=time))
         point, self.latest = self.points[-1], time
         point.rows += 1
         point.passed += passed
@@ -94,17 +94,17 @@ class Trend(BaseModel):
             return
         self.points, self.point_rows = self.merged(2), self.point_rows * 2
 
-    def merged(self, size: int) -> list[Point]:
+    def merged(self, size: int) -> list[TrendPoint]:
         """With each `size` points as one."""
         groups = (self.points[at : at + size] for at in range(0, len(self.points), size))
         names = ("rows", "passed", "unscored")
         return [
-            Point(time=group[0].time, **{name: sum(getattr(it, name) for it in group) for name in names})
+            TrendPoint(time=group[0].time, **{name: sum(getattr(it, name) for it in group) for name in names})
             for group in groups
         ]
 
 
-class Version(BaseModel):
+class VersionCounts(BaseModel):
     """One side of a roll-out. A conversation is one unit, which passes by the share of its rows that do."""
 
     rows: int = 0
@@ -140,16 +140,16 @@ class State(BaseModel):
     cost_usd: float | None = 0
     trend: Trend = Field(default_factory=Trend)
     detectors: dict[str, Detector] = {}
-    examples: dict[str, list[Example]] = {}
+    examples: dict[str, list[AlarmExample]] = {}
     since_alarm: tuple[int, int] | None = None
     """The passes and the decided rows since the last alarm on the pass rate, until they meet the bar."""
     judge_answers: bool = True
     """Whether the latest row that a judge was asked about got a score."""
     last_arrival: float | None = None
     is_quiet: bool = False
-    old: Version = Field(default_factory=Version)
-    new: Version = Field(default_factory=Version)
-    no_version: Version = Field(default_factory=Version)
+    old: VersionCounts = Field(default_factory=VersionCounts)
+    new: VersionCounts = Field(default_factory=VersionCounts)
+    no_version: VersionCounts = Field(default_factory=VersionCounts)
     """Rows that name no version, such as traces that lost their root. They may be the new version's."""
     other_versions: list[str] = []
     outcome: tuple[Gate, str] = ("inconclusive", "no row has come")

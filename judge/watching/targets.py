@@ -3,7 +3,6 @@
 import os
 import re
 import time
-from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,11 +25,11 @@ if TYPE_CHECKING:
 
 Payload = dict[str, Any]
 MAX_REASON = 4000
-_ABOUT_THE_CONTENT = (400, 413, 422)
+_CONTENT_REFUSED = (400, 413, 422)
 
 
 class NotSent(Exception):
-    """The message holds no address or key, since a webhook's address is one."""
+    """Its message never holds an address or a key. A webhook's address is itself a secret."""
 
     def __init__(self, message: str, status: int = 0, body: str = "") -> None:
         super().__init__(message)
@@ -39,7 +38,7 @@ class NotSent(Exception):
     @property
     def is_final(self) -> bool:
         """The same content would be refused again."""
-        return self.status in _ABOUT_THE_CONTENT
+        return self.status in _CONTENT_REFUSED
 
 
 class Score(BaseModel, frozen=True):
@@ -71,19 +70,17 @@ def scores_of(result: Result, trace: str, span: str | None) -> Iterator[Score]:
         yield score(name, verdict.score, passed, verdict.reason, error=verdict.error, by_model=True)
     if result.marks or not result.verdicts:
         marks = result.marks.values()
-        held = (
-            False
-            if False in marks or result.status == "incomplete"
-            else None
-            if None in marks or not marks
-            else True
-        )
+        held: bool | None = True
+        if False in marks or result.status == "incomplete":
+            held = False
+        elif None in marks or not marks:
+            held = None
         of_judges = tuple(f"{name}: " for name in result.verdicts)
         why = "; ".join(it for it in result.failures if not it.startswith(of_judges))
         yield score("checks", None if held is None else float(held), held, why, by_model=False)
 
 
-class Target(ABC):
+class Target:
     name: str
     batch = 1
     """How many payloads one request takes."""
@@ -106,9 +103,10 @@ class Target(ABC):
         """None for a score that it does not take."""
         return None
 
-    @abstractmethod
     async def send(self, session: "ClientSession", payloads: list[Payload]) -> list[int]:
         """Returns the indexes of those to try again later, or raises NotSent."""
+        await self._post(session, payloads[0])
+        return []
 
     async def _post(self, session: "ClientSession", body: Any, **query: str) -> None:
         from aiohttp import ClientError
@@ -128,10 +126,6 @@ class Target(ABC):
 
 class Webhook(Target):
     name = "webhook"
-
-    async def send(self, session: "ClientSession", payloads: list[Payload]) -> list[int]:
-        await self._post(session, payloads[0])
-        return []
 
     @staticmethod
     def message(lines: list[str], alarm: Payload) -> Payload:
@@ -202,29 +196,23 @@ class Phoenix(Target):
         super().__init__(url, "/v1/span_annotations", {"Authorization": f"Bearer {key}"} if key else {})
 
     def payload(self, score: Score) -> Payload | None:
-        return (
-            None
-            if score.span is None
-            else {
-                "span_id": score.span,
-                "name": score.name,
-                "annotator_kind": "LLM" if score.by_model else "CODE",
-                "result": {"label": score.label, "score": score.value, "explanation": score.reason or None},
-                "identifier": "judge",
-            }
-        )
+        if score.span is None:
+            return None
+        return {
+            "span_id": score.span,
+            "name": score.name,
+            "annotator_kind": "LLM" if score.by_model else "CODE",
+            "result": {"label": score.label, "score": score.value, "explanation": score.reason or None},
+            "identifier": "judge",
+        }
 
     async def send(self, session: "ClientSession", payloads: list[Payload]) -> list[int]:
         """Phoenix refuses a whole batch if it lacks one of the spans, which may still be on its way."""
         try:
             await self._post(session, {"data": payloads}, sync="true")
         except NotSent as refusal:
-            unknown = [
-                at
-                for at, it in enumerate(payloads)
-                if refusal.status == 404 and it["span_id"] in refusal.body
-            ]
-            if not unknown:
+            unknown = [at for at, it in enumerate(payloads) if it["span_id"] in refusal.body]
+            if refusal.status != 404 or not unknown:
                 raise
             if rest := [it for at, it in enumerate(payloads) if at not in unknown]:
                 await self._post(session, {"data": rest}, sync="true")
@@ -243,25 +231,18 @@ class Langfuse(Target):
         super().__init__(url, "/api/public/scores", {"Authorization": f"Basic {basic}"})
 
     def payload(self, score: Score) -> Payload | None:
-        observation = {"observationId": score.span} if score.span else {}
-        return (
-            None
-            if score.value is None
-            else {
-                "id": score.id,
-                "traceId": score.trace,
-                **observation,
-                "name": score.name,
-                "value": score.value,
-                "dataType": "NUMERIC",
-                "comment": score.reason,
-                "metadata": {"result": score.label},
-            }
-        )
-
-    async def send(self, session: "ClientSession", payloads: list[Payload]) -> list[int]:
-        await self._post(session, payloads[0])
-        return []
+        if score.value is None:
+            return None
+        return {
+            "id": score.id,
+            "traceId": score.trace,
+            **({"observationId": score.span} if score.span else {}),
+            "name": score.name,
+            "value": score.value,
+            "dataType": "NUMERIC",
+            "comment": score.reason,
+            "metadata": {"result": score.label},
+        }
 
 
 def targets_of(options: WatchOptions) -> list[Target]:

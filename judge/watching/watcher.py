@@ -1,4 +1,4 @@
-"""One run of a watch: it takes in what has come, grades a page of it, and saves that page in one commit."""
+"""One run of a watch: it reads new records, grades a page of them, and saves that page in one commit."""
 
 import asyncio
 import time
@@ -13,19 +13,19 @@ from judge.judging.base import BaseJudge
 from judge.running.row_checks import Checks
 from judge.store.watches import SavedWatch, Waiting
 from judge.watching import rollout
+from judge.watching.alarm_bar import as_judged
 from judge.watching.alarms import Alarms, alarm_lines
-from judge.watching.bar import as_judged
 from judge.watching.following import Follower
-from judge.watching.grading import Graded, Grader
+from judge.watching.grading import GradedItem, Grader
 from judge.watching.inbox import Inbox
 from judge.watching.monitor import Monitor
 from judge.watching.options import QUIET_SECONDS, WatchOptions
 from judge.watching.outbox import Outbox
-from judge.watching.records import Found
+from judge.watching.records import FileRecord
 from judge.watching.report import Decision, WatchReport
-from judge.watching.rows import UNNAMED, RowReader, time_of
+from judge.watching.reporter import Reporter
+from judge.watching.row_reader import UNNAMED, RowReader, time_of
 from judge.watching.saved_rows import SavedRows
-from judge.watching.standing import Standing
 from judge.watching.state import Alarm, State
 from judge.watching.targets import Target, Webhook
 
@@ -36,8 +36,6 @@ POLL_SECONDS = 0.2
 STOP_SECONDS = 10
 """How long a watch that is told to stop goes on grading. The rest waits in the store."""
 RETRY_SECONDS = 2
-OUTAGE_ROWS, OUTAGE_SECONDS = 5, 60
-"""A provider that is down is an alarm once this many rows wait for it, or after this long."""
 OVER_CAP = (
     "A spending cap is reached. Further rows get only their checks, and are not judged later. "
     "Raise the cap, or lower --sample-rate."
@@ -64,22 +62,21 @@ class Watcher:
         bars = as_judged(
             min_pass_rate, options["margin"], judges, options.get("min_score"), checks is not None
         )
-        self._standing = standing = Standing(job, saved, state, name, min_pass_rate, bars)
+        self._reporter = reporter = Reporter(job, saved, state, name, min_pass_rate, bars)
         self._grader = Grader(
-            job, judges, RowReader(name, judges, checks, options, standing.note), saved, place
+            job, judges, RowReader(name, judges, checks, options, reporter.note), saved, place
         )
-        self._rows = SavedRows(job, judges, saved, state, name, standing.note)
+        self._rows = SavedRows(job, judges, saved, state, name, reporter.note)
         self.inbox = Inbox(saved, state, options, job.say)
-        self.outbox = Outbox(saved, targets, state.counts, standing.note)
+        self.outbox = Outbox(saved, targets, state.counts, reporter.note)
         self._alarms = Alarms(saved, state, self._announce)
         self._monitor = Monitor(saved, state, self._alarms, options, (min_pass_rate, bars.pass_rate))
         self._margin, self._once = bars.margin, options.get("once", False)
         self._page_rows = min(PAGE_ROWS, 4 * job.concurrency) if judges else PAGE_ROWS
         self._follower: Follower | None = None
-        self._unread: Generator[Found, None, None] | None = None
-        self._alarmed_outage: float | None = None
+        self._unread: Generator[FileRecord, None, None] | None = None
         self._checked_backlog = False
-        standing.introduce(self._rows.judges)
+        reporter.announce_start(self._rows.judges)
         self._commit()
 
     def follow(self, path: Path) -> None:
@@ -95,7 +92,7 @@ class Watcher:
         )
 
     async def run(self, stop: asyncio.Event) -> None:
-        """Until the watch is over, or a little after it is told to stop."""
+        """Works until the watch ends. Once it is told to stop, it has `STOP_SECONDS` to finish."""
         work, stopped = asyncio.create_task(self._work(stop)), asyncio.create_task(stop.wait())
         try:
             timeout = self._options.get("duration")
@@ -112,14 +109,14 @@ class Watcher:
                 self._unread.close()
 
     async def _work(self, stop: asyncio.Event) -> None:
-        while (room := self._room()) > 0:
+        while (room := self._page_size()) > 0:
             began, ending = time.monotonic(), stop.is_set()
-            read_all = await self._take_in()
+            read_all = await self._read_files()
             page = self._next_page(room, ending=ending or self._once)
             if page:
                 self._record(await self._grader.page(page))
                 await self.outbox.make_room()
-            self._look_around()
+            self._check_timers()
             # A promotion waits for the rows that have come, since one of them may be forbidden.
             decision = self._decision()
             if decision == "roll back":
@@ -151,11 +148,11 @@ class Watcher:
             return f"a forbidden action cannot be ruled out in the half-written end of {names[0]}"
         return None
 
-    def _room(self) -> int:
+    def _page_size(self) -> int:
         limit = self._options.get("limit")
         return min(self._page_rows, limit - self.state.counts.rows) if limit else self._page_rows
 
-    async def _take_in(self) -> bool:
+    async def _read_files(self) -> bool:
         """Reads the files to their ends, or until the backlog is full. True in the first case."""
         while self._follower and not self.inbox.full:
             self._unread = self._unread or self._follower.records()
@@ -177,14 +174,14 @@ class Watcher:
         return self._unread is None and not self.inbox.full
 
     def _next_page(self, most: int, *, ending: bool) -> list[Waiting]:
-        """New rows, after some that wait for the provider: in an outage just one, to try it with."""
+        """Rows that wait for the provider come first. In an outage only one is taken, to test it."""
         now, outage = time.time(), self._grader.outage
         retried = max(most // 2, 1) if outage is None else int(now >= outage.retry_at and not ending)
         held = self._saved.held(self._started if self._once else now - RETRY_SECONDS, retried)
         return held + (self.inbox.due(most - len(held), ending=ending) if len(held) < most else [])
 
-    def _record(self, page: list[Graded]) -> None:
-        """It never waits, so that nothing can commit a part of it."""
+    def _record(self, page: list[GradedItem]) -> None:
+        """Saves a page. It has no `await`, so no other task can commit half of it."""
         keys: set[str | None] = set()
         over_cap = self.state.counts.over_cap
         for graded in page:
@@ -202,13 +199,13 @@ class Watcher:
                 self._record_rows(graded)
                 keys.add(graded.key)
         if self.state.counts.over_cap > over_cap:
-            self._standing.note(OVER_CAP)
+            self._reporter.note(OVER_CAP)
         self._rows.describe()
         self._commit()
         self._monitor.committed()
         self.inbox.resize(-sum(graded.failed is None for graded in page))
 
-    def _record_rows(self, graded: Graded) -> None:
+    def _record_rows(self, graded: GradedItem) -> None:
         for row, result, sampled in graded.rows:
             self.state.counts.not_sampled += not sampled
             if result is None:
@@ -222,7 +219,7 @@ class Watcher:
         if graded.key:
             self._saved.see(graded.key, len(graded.rows), graded.forbidden)
 
-    def _record_again(self, graded: Graded) -> None:
+    def _record_again(self, graded: GradedItem) -> None:
         """It is not counted twice, but a span that came late may show a forbidden call."""
         self.state.counts.repeated += 1
         if graded.key and graded.seen and graded.forbidden and not graded.seen[1]:
@@ -232,29 +229,22 @@ class Watcher:
                     self._monitor.check_forbidden(result, row.record.values, time_of(row.record.values))
             self._saved.see(graded.key, graded.seen[0], graded.forbidden)
 
-    def _look_around(self) -> None:
-        """What depends on the clock, and not on a row."""
-        before = self._clock_state()
+    def _check_timers(self) -> None:
+        """Raises the alarms, prunes the rows and shows the status that are due by now."""
+        before = self._timer_state()
         quiet_after = self._options.get("quiet_after", 0 if self._once else QUIET_SECONDS)
         if quiet_after and not self.inbox.full and self._unread is None:
             self._monitor.check_traffic(quiet_after, 0 if self._once else self._started)
-        if (outage := self._grader.outage) and outage.since != self._alarmed_outage:
-            held = self._saved.count_held()
-            if held >= OUTAGE_ROWS or time.time() - outage.since >= OUTAGE_SECONDS:
-                self._alarmed_outage = outage.since
-                self._alarms.add(
-                    "unscored",
-                    f"The judge's provider is not answering, which leaves {plural(held, 'row')} unscored "
-                    f"until it does. The checks go on. It said: {outage.message}",
-                )
+        if outage := self._grader.outage:
+            self._monitor.check_outage(outage)
         self._alarms.announce_withheld()
         self._rows.prune()
-        if before != self._clock_state():
+        if before != self._timer_state():
             self._commit()
-        if self._standing.is_time_to_show():
-            self._standing.show(self._report())
+        if self._reporter.is_time_to_show():
+            self._reporter.show(self._report())
 
-    def _clock_state(self) -> tuple[int, ...]:
+    def _timer_state(self) -> tuple[int, ...]:
         state = self.state
         return state.counts.alarm_count, self._alarms.announced, len(state.marks), state.is_quiet
 
@@ -271,29 +261,28 @@ class Watcher:
         self.outbox.post(Webhook.name, Webhook.message([heading, *lines], alarm.model_dump()))
 
     def _commit(self) -> None:
-        self._saved.save_state(self.state.model_dump_json())
-        self._job.store.commit()
+        self._saved.commit(self.state.model_dump_json())
 
     def _report(self) -> WatchReport:
-        return self._standing.report(self._rows.judges, self.outbox.unsent, self._unfinished())
+        return self._reporter.report(self._rows.judges, self.outbox.unsent, self._unfinished())
 
     def status(self) -> dict[str, Any]:
         return self._report().model_dump(mode="json")
 
     def finish(self) -> None:
-        """Before the outbox sends what is left."""
+        """Call it before the outbox closes, so that the last alarms are sent."""
         self._alarms.announce_withheld(ending=True)
         if self._follower:
             self._saved.save_cursors(self._follower.cursors())
             for name in self._follower.half_written:
-                self._standing.note(f"{name} ends in a half-written record, which is read once it is whole.")
+                self._reporter.note(f"{name} ends in a half-written record, which is read once it is whole.")
         self._commit()
 
     def last_report(self) -> WatchReport:
         unfinished = self._unfinished()
         if self.state.forbids and self.inbox.size and not self._checked_backlog:
             unfinished = f"it was stopped before it checked {plural(self.inbox.size, 'waiting record')}"
-        report = self._standing.report(self._rows.judges, self.outbox.unsent, unfinished)
-        self._standing.conclude(report)
+        report = self._reporter.report(self._rows.judges, self.outbox.unsent, unfinished)
+        self._reporter.conclude(report)
         self._commit()
         return report

@@ -19,7 +19,7 @@ from support.watching import BAD, GOOD, Running, Service, once, until
 from judge import Calibration, FatalError, Judge, Price, Report
 from judge.dispatch import retries
 from judge.watching import grading, watcher
-from judge.watching.state import Point, Trend
+from judge.watching.state import Trend, TrendPoint
 
 FILE = "rows.jsonl"
 FORBIDDEN = GOOD | {"steps": ["wipe"]}
@@ -306,7 +306,7 @@ def test_the_trend_keeps_its_size():
     for row in range(5000):
         trend.add("now", row % 10 > 0, False)
     assert len(trend.points) <= 120 and sum(point.passed for point in trend.points) == 4500
-    full = Trend(point_rows=5120, points=[Point(time="then", rows=5120)] * 120)
+    full = Trend(point_rows=5120, points=[TrendPoint(time="then", rows=5120)] * 120)
     full.add("now", True, False)
     assert (len(full.points), full.rows_before) == (120, 5120)
 

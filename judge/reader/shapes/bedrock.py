@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from judge.reader.endings import ending
 from judge.reader.pieces import (
     Fields,
     Piece,
@@ -14,6 +13,7 @@ from judge.reader.pieces import (
     part_text,
     take_call,
 )
+from judge.reader.stops_and_usage import ending
 
 
 def unwrap(item: Fields) -> list[Any] | None:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from judge.reader.endings import STOP_KEYS, ending
 from judge.reader.pieces import (
     ARGUMENT_KEYS,
     TEXT_TYPES,
@@ -17,6 +16,7 @@ from judge.reader.pieces import (
     take_call,
     take_result,
 )
+from judge.reader.stops_and_usage import STOP_KEYS, ending
 
 _IGNORED_TYPES = {
     *("reasoning", "reasoning_text", "summary_text", "reasoning_deadline"),

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from judge.reader.endings import ending
 from judge.reader.pieces import Fields, Piece, ToolResult, field, take_call, take_step
+from judge.reader.stops_and_usage import ending
 
 _IGNORED_TYPES = ("step-start", "source", "source-url", "source-document", "redacted-reasoning")
 _APPROVALS = ("tool-approval-request", "tool-approval-response")

@@ -1,1 +1,1 @@
-"""Spans in each format that they are saved in, and each convention's attributes. `spans.py` makes the Run."""
+"""Reads spans from each file format and convention. `trace_runs.py` makes a Run of them."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from judge.core.run import Run, Usage
-from judge.reader.answers import passage
 from judge.reader.chat import is_chat, read_chat
-from judge.reader.messages import is_message
+from judge.reader.message_parser import is_message
 from judge.reader.pieces import UnreadError, decoded, field, json_of, listed, text_of
+from judge.reader.rag_results import passage
 from judge.reader.tracing import langfuse
 from judge.reader.tracing.span import Span
 
@@ -93,10 +93,8 @@ class Operation:
         return self._chats[side]
 
     def whole_chat(self) -> Run:
-        chat, said = (
-            read_chat([*self.messages("input"), *self.messages("output")])[1],
-            self.messages("output"),
-        )
+        said = self.messages("output")
+        chat = read_chat([*self.messages("input"), *said])[1]
         if said == (chat.messages or [])[-1:] == [{"role": "assistant", "content": chat.output}]:
             self._chats["output"] = Run(output=chat.output)  # it is only text, and needs no second reading
         return chat

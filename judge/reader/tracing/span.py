@@ -23,6 +23,10 @@ class Span(NamedTuple):
     error: str | None
 
 
+def have_trace_ids(spans: Iterable[Span]) -> bool:
+    return all(span.trace and span.trace.isascii() for span in spans)
+
+
 def error_of(
     failed: bool, description: str | None, attributes: Mapping[str, Any], events: Iterable[Mapping[str, Any]]
 ) -> str | None:

@@ -10,13 +10,13 @@ from judge.stats.figure import Figure
 from judge.stats.rates import wilson
 from judge.views.html.drawing import ACCENT, BAD, INK, Chart, drawn
 from judge.watching.report import WatchReport
-from judge.watching.state import Point
+from judge.watching.state import TrendPoint
 
 MOST_POINTS = 40
 
 
 def pass_rate(report: WatchReport) -> Chart | None:
-    def rate(point: Point) -> Figure:
+    def rate(point: TrendPoint) -> Figure:
         return wilson(point.passed, point.rows - point.unscored)
 
     alarms = [it.row for it in report.alarms if it.kind in ("pass_rate", "forbidden")]
@@ -31,7 +31,11 @@ def unscored(report: WatchReport) -> Chart | None:
 
 
 def _trend(
-    report: WatchReport, title: str, share: Callable[[Point], Figure], bar: float | None, alarms: list[int]
+    report: WatchReport,
+    title: str,
+    share: Callable[[TrendPoint], Figure],
+    bar: float | None,
+    alarms: list[int],
 ) -> Chart | None:
     trend = report.trend
     points = trend.merged(ceil(len(trend.points) / MOST_POINTS) or 1)

@@ -30,7 +30,7 @@ UNNAMED = "-1"
 """The name of a row with no id, until it is saved and gets its number."""
 _TIMES = ("time", "timestamp", "created_at", "createdAt", "ts", "@timestamp")
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
-_SHOW_A_RUN = {"output", "messages", "error", "status", "steps", "log"}
+_RUN_FIELDS = {"output", "messages", "error", "status", "steps", "log"}
 _field_of = lru_cache(maxsize=4096)(field_of)
 
 
@@ -107,7 +107,7 @@ class RowReader:
             )
         except InputError as error:
             raise InputError(f"{self._source}, {record.place}: {error}") from None
-        if not layout.columns.keys() & (_SHOW_A_RUN if self._needs_output else READERS.keys() - {"id"}):
+        if not layout.columns.keys() & (_RUN_FIELDS if self._needs_output else READERS.keys() - {"id"}):
             raise InputError(f"{self._source}, {record.place}: it has {_no_output(values)}")
         for note in layout.notes:
             if "left alone" in note:

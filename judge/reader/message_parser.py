@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from judge.core.run import Usage
-from judge.reader.endings import STOP_KEYS, take_stops, take_usage
-from judge.reader.leftovers import CALL_MARKUP, holds_call, shows_call, unread_keys
+from judge.reader.hidden_calls import CALL_MARKUP, holds_call, shows_call, unread_keys
+from judge.reader.inline_tags import assistant_text, tagged_results, written_calls
 from judge.reader.pieces import (
     PARSE_ERRORS,
     Fields,
@@ -25,7 +25,7 @@ from judge.reader.pieces import (
     text_of,
 )
 from judge.reader.shapes import PARTS, UNWRAPPERS
-from judge.reader.text import assistant_text, tagged_results, written_calls
+from judge.reader.stops_and_usage import STOP_KEYS, take_stops, take_usage
 
 _ROLES = {
     **{role: role for role in ("system", "developer", "user", "assistant", "tool")},

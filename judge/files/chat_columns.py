@@ -9,14 +9,14 @@ from judge.core.run import Run, Step
 from judge.evidence.task import task_of
 from judge.files.cells import encodable, structure
 from judge.reader import UnreadError, read_chat, read_steps, read_text
+from judge.reader.agent_results import are_parts, read_known
 from judge.reader.chat import is_chat
 from judge.reader.pieces import listed
-from judge.reader.results import are_parts, read_known
 
 _STRUCTURE = re.compile(r"\s*[\[{]")
 
 
-def read_traces(found: dict[str, Any], *, has_output: bool) -> None:
+def read_chat_columns(found: dict[str, Any], *, has_output: bool) -> None:
     """Changes `found` into a Case's and a Run's fields. `has_output` is true of an empty cell too."""
     for name in ("seconds", "cost_usd"):
         if f"trace_{name}" in found:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from judge.reader.leftovers import CALL_MARKUP, holds_call, shows_call, unread_keys
+from judge.reader.hidden_calls import CALL_MARKUP, holds_call, shows_call, unread_keys
 from judge.reader.pieces import (
     ARGUMENT_KEYS,
     Piece,

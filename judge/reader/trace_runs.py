@@ -7,15 +7,15 @@ from judge.common.messages import said_in
 from judge.common.text import as_text
 from judge.core.run import Message, Run, Step, Usage
 from judge.evidence.task import task_of
-from judge.reader.answers import answer_and_context, answer_in, retrieved_ids
 from judge.reader.chat import MAX_UNREAD, is_chat, read_chat, read_new, read_step, unfinished
+from judge.reader.inline_tags import without_reasoning
 from judge.reader.libraries import OUTPUT_TOOL, langgraph, paused
-from judge.reader.messages import is_message
+from judge.reader.message_parser import is_message
 from judge.reader.pieces import UnreadError, field, listed, text_of
-from judge.reader.text import without_reasoning
+from judge.reader.rag_results import answer_and_context, answer_in, retrieved_ids
 from judge.reader.tracing.conventions import Operation, without_wrapping
-from judge.reader.tracing.formats import otel_spans
 from judge.reader.tracing.span import Span
+from judge.reader.tracing.span_formats import otel_spans
 
 NO_REPLY = "The spans hold no reply. Turn on the capture of message content in the instrumentation."
 BLANK_REPLY = (
@@ -48,7 +48,7 @@ def read_trace(spans: Iterable[Span]) -> Traced:
         )
     by_id = {it.span.id: it for it in every}
     agents, models = _agents(every, by_id), _models(every, by_id)
-    last = [max(group, key=_ending) for group in (agents, models) if group]
+    last = [max(group, key=_end_order) for group in (agents, models) if group]
     chat = last[-1].whole_chat() if last else Run()
     said, subject = _first_reply(last, chat)
     outermost = [it for it in every if it.span.parent not in by_id and not it.kind]
@@ -61,7 +61,7 @@ def read_trace(spans: Iterable[Span]) -> Traced:
         error = BLANK_REPLY
     steps = _steps(every, models)
     for shown in (chat, said) if said and said.messages else (chat,):
-        steps = [*_untraced(shown, steps), *steps]
+        steps = [*_calls_without_spans(shown, steps), *steps]
     unread = [*chat.unread, *(said.unread if said else ())]
     unread += [note for it in models for note in it.chat("output").unread] + _unknown_tools(every, steps)
     if agents and OUTPUT_TOOL in last[0].attributes:
@@ -98,13 +98,13 @@ def _is_blank(reply: Run) -> bool:
     return not any(said_in(turn).pictures for turn in reply.messages or () if turn["role"] == "assistant")
 
 
-def _ending(operation: Operation) -> tuple[int, bool, int]:
+def _end_order(operation: Operation) -> tuple[int, bool, int]:
     """Times may be in whole milliseconds. Of spans that end together, the outer one started first."""
     span = operation.span
     return span.end, span.is_root, span.start if operation.kind == "model" else -span.start
 
 
-def _above(operation: Operation, by_id: dict[str, Operation]) -> Iterable[Operation]:
+def _ancestors(operation: Operation, by_id: dict[str, Operation]) -> Iterable[Operation]:
     for _ in by_id:  # a damaged trace may have a circle of parents
         if (parent := by_id.get(operation.span.parent or "")) is None:
             return
@@ -118,7 +118,7 @@ def _agents(every: list[Operation], by_id: dict[str, Operation]) -> list[Operati
         return not it.kind or (it.span.is_root and it.kind == "chain" and it.value("input") is None)
 
     agents = [it for it in every if it.kind == "agent"]
-    chains = [it for it in every if it.kind == "chain" and all(map(is_silent, _above(it, by_id)))]
+    chains = [it for it in every if it.kind == "chain" and all(map(is_silent, _ancestors(it, by_id)))]
     spoken = [it for it in chains if it.value("output") is not None or it.error]
     if spoken:
         # A step before the last model call, such as building a prompt, did not return the reply.
@@ -130,7 +130,7 @@ def _agents(every: list[Operation], by_id: dict[str, Operation]) -> list[Operati
 def _models(every: list[Operation], by_id: dict[str, Operation]) -> list[Operation]:
     models = [it for it in every if it.kind == "model"]
     if any(it.kind == "check" for it in every):
-        models = [it for it in models if not any(outer.kind == "check" for outer in _above(it, by_id))]
+        models = [it for it in models if not any(outer.kind == "check" for outer in _ancestors(it, by_id))]
     # A framework and its client may both trace one call.
     wrappers = {it.span.parent for it in models}
     return [it for it in models if it.span.id not in wrappers] or models
@@ -216,7 +216,7 @@ def ranked(every: Sequence[Operation]) -> list[str] | None:
     return None
 
 
-def _untraced(chat: Run, traced: list[Step]) -> list[Step]:
+def _calls_without_spans(chat: Run, traced: list[Step]) -> list[Step]:
     """Calls since the user's last turn that only a span's messages show."""
     names = {step.name for step in traced}
     if all(step.name in names for step in chat.steps or ()):

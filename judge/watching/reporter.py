@@ -1,4 +1,4 @@
-"""Says where a watch stands: at its start, now and then while it runs, and at its end."""
+"""Reports a watch's status at its start, while it runs and at its end, and decides its outcome."""
 
 import time
 from typing import Any
@@ -10,7 +10,7 @@ from judge.reports.about import JudgeInfo
 from judge.stats.rates import Gate, wilson
 from judge.store.results import SavedReport
 from judge.store.watches import SavedWatch
-from judge.watching.bar import Bars
+from judge.watching.alarm_bar import Bars
 from judge.watching.report import WatchReport
 from judge.watching.rollout import rollout_fields, unread_input
 from judge.watching.state import Alarm, State
@@ -25,7 +25,7 @@ _FEW_CONVERSATIONS = (
 _OUTCOMES: dict[str, Gate] = {"promote": "passed", "hold": "inconclusive", "roll back": "failed"}
 
 
-class Standing:
+class Reporter:
     def __init__(
         self, job: Job, saved: SavedWatch, state: State, source: str, min_pass_rate: float | None, bars: Bars
     ) -> None:
@@ -41,7 +41,7 @@ class Standing:
             self._notes.append(text)
             self._job.say(text)
 
-    def introduce(self, judges: list[JudgeInfo]) -> None:
+    def announce_start(self, judges: list[JudgeInfo]) -> None:
         for judge in judges:
             self._job.say(f"Judge: {judge.name}" + (f", on {judge.model}" if judge.model else ""))
         if rows := self._state.counts.rows:
@@ -116,7 +116,7 @@ class Standing:
         return report.reading_from(SavedReport(self._job.store, state.failing_report))
 
     def _outcome(self) -> tuple[Gate, str]:
-        """Of this run. One that found nothing new ends as the last did, so asking again changes nothing."""
+        """This run's outcome. A run that finds nothing new repeats the last outcome."""
         state, counts, before = self._state, self._state.counts, self._before
         if raised := counts.alarm_count - before.alarm_count:
             return "failed", f"{plural(raised, 'new alarm')}"

@@ -10,13 +10,13 @@ from pydantic_core import PydanticSerializationError, to_json
 
 from judge.common.errors import InputError
 from judge.core.run import Message, Run
-from judge.reader import libraries, spans
-from judge.reader.answers import answer_and_context, retrieved_ids
+from judge.reader import libraries, trace_runs
 from judge.reader.chat import ended, is_chat, read_chat, read_new
-from judge.reader.endings import STOP_KEYS
-from judge.reader.messages import is_message, is_part, shape_of
+from judge.reader.inline_tags import UNFINISHED_REASONING, without_reasoning
+from judge.reader.message_parser import is_message, is_part, shape_of
 from judge.reader.pieces import PARSE_ERRORS, TEXT_TYPES, UnreadError, decoded, field, fields_of, listed
-from judge.reader.text import UNFINISHED_REASONING, without_reasoning
+from judge.reader.rag_results import answer_and_context, retrieved_ids
+from judge.reader.stops_and_usage import STOP_KEYS
 
 _MAY_RETURN = (
     "An agent may return text, a Run, chat messages, a provider's response, OpenTelemetry spans, a result of "
@@ -64,7 +64,7 @@ def read_known(value: Any, input: str | list[Message] | None = None) -> Run | No
             or libraries.openai_agents(value, input)
             or libraries.agent_executor(value)
             or libraries.langgraph(value, input)
-            or spans.read(value)
+            or trace_runs.read(value)
             or _chat(value, input)
         )
         if (answered := answer_and_context(value)) and (run is None or field(value, "messages") is not None):
