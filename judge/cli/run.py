@@ -134,27 +134,15 @@ def _suite(file: str, given: flags.Flags) -> "Suite":
 def _load(file: str, agent: object, given: flags.Flags) -> dict[str, Any]:
     """The fields of the suite, before the flags change them."""
     from judge.common.errors import InputError
-    from judge.files.formats import format_of
-    from judge.running.suites.case_rows import read_cases
+    from judge.running.suites.case_rows import holds_cases, read_cases
     from judge.running.suites.suite import Suite
 
-    # A suite may be written as JSON, which is YAML too.
-    if format_of(Path(file)) not in ("csv", "tsv", "jsonl", "xlsx", "parquet") and not _is_a_list(file):
+    if not holds_cases(Path(file)):
         return dict(Suite.load(file))
     if agent is None:
         raise InputError(f"{file} holds cases, and names no agent. Add --agent MODULE:NAME, or --agent URL.")
     options: Any = {key: given[key] for key in ("map", "completed", "encoding", "sheet")}
     return {"name": Path(file).stem, "scenarios": read_cases(file, options)}
-
-
-def _is_a_list(file: str) -> bool:
-    """In JSON or YAML. A suite is a mapping."""
-    if Path(file).suffix.lower() not in (".json", ".yaml", ".yml") or not Path(file).is_file():
-        return False
-    with Path(file).open(encoding="utf-8-sig", errors="replace") as text:
-        lines = (line.strip() for line in text.read(65536).splitlines())
-        first = next((line for line in lines if line and not line.startswith(("#", "---"))), "")
-    return first.startswith(("[", "-"))
 
 
 def _baseline(reference: str, suite: "Suite", store: str) -> "Report | None":

@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+    items = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    if any(item is None for item in items):
+        raise ValueError(f"{'it' if value is None else 'an item'} is blank. Give it a value, or remove it.")
+    return items
 
 
 class _OrOne:

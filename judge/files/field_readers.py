@@ -8,6 +8,7 @@ from judge.common.errors import InputError
 from judge.common.text import as_text
 from judge.core.run import LogEntry
 from judge.files.cells import blank, encodable, number, structure
+from judge.files.expected_tools import as_expected_call
 
 # How spreadsheets, databases, pandas and R write a cell that is false or empty.
 _NO_ERROR = {"false", "0", "0.0", "none", "null", "nil", "nan", "n/a", "na", "<na>", "\\n", "-", "{}", "[]"}
@@ -62,6 +63,17 @@ def _steps(value: Any) -> list[Any]:
     return calls
 
 
+def _expected_tools(value: Any) -> list[Any]:
+    calls = list(map(as_expected_call, _steps(value)))
+    for call in calls:
+        # Not `where`: a file of rows must not name code to run.
+        if isinstance(call, dict) and not (
+            call.get("name") and call.keys() <= {"name", "args", "exact_args"}
+        ):
+            raise InputError(f"{as_text(call)[:80]} is not a tool call. Give each a `name`, and any `args`.")
+    return calls
+
+
 def _log(value: Any) -> list[LogEntry]:
     return [
         entry if isinstance(entry, dict) else as_text(entry) for entry in list_items(value, str.splitlines)
@@ -104,6 +116,7 @@ READERS: dict[str, Callable[[Any], Any]] = {
     "error": _error,
     "contains": _texts,
     "steps": _steps,
+    "expected_tools": _expected_tools,
     "log": _log,
     "messages": _messages,
     "group": _name,

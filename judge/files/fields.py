@@ -25,6 +25,7 @@ ALIASES = {
     "error": "error_message",
     "contains": "",
     "steps": "tool_calls tools_called",
+    "expected_tools": "expected_tool_calls reference_tool_calls",
     "log": "",
     "messages": "conversation conversations turns",
     "label": "human_label gold_label",

@@ -7,8 +7,9 @@ from judge.common.errors import InputError
 from judge.files.cells import blank
 from judge.files.field_readers import READERS
 from judge.files.fields import ALIASES, RANDOM_COLUMN, find_column
-from judge.files.layout import Layout, Survey
+from judge.files.layout import Layout
 from judge.files.read import Record, Table
+from judge.files.survey import Survey
 from judge.files.totals import heading
 
 LABEL_FIELDS = ("label", "labels")

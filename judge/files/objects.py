@@ -11,6 +11,7 @@ from judge.files.cells import TOO_DEEP, json_value
 from judge.files.fields import field_of
 from judge.files.formats import MAX_DOCUMENT_CHARS, MAX_ROW_CHARS, TOO_LONG, ReadState, Rows
 from judge.files.grid import refuse_repeats
+from judge.files.promptfoo_config import is_config, tests_in
 from judge.files.results.detect import tool_rows
 from judge.loading.handwritten import MAX_DEPTH
 
@@ -78,6 +79,8 @@ def document(data: Any, name: str, reading: ReadState) -> Rows:
     """A tool's results, a list of rows, an object that wraps one, an object of columns, or a single row."""
     if results := tool_rows(data, name, reading):
         return checked(results, name, "result")
+    if is_config(data):
+        return checked(tests_in(data, name), name, "test")
     if isinstance(data, dict) and data:
         lists = [v for v in data.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         if all(isinstance(v, dict) and v and all(str(key).isdigit() for key in v) for v in data.values()):

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from judge.common.text import as_text
-from judge.files.cells import blank, structure
+from judge.files.cells import blank, cell, structure
+from judge.reader.pieces import listed
 
 FIELDS = {
     "equals": "reference",
@@ -60,16 +61,21 @@ def rendered(assertion: Mapping[str, Any], variables: Mapping[str, Any]) -> Asse
 
 def assertions(values: Mapping[str, Any], columns: Iterable[str]) -> Iterator[Assertion]:
     variables = structure(values.get("vars"))
+    # A test's own transform changes the output that all its assertions see.
+    transform = {"transform": True} if cell(values, "options.transform") else {}
     for assertion in _as_written(values, columns):
-        yield rendered(assertion, variables if isinstance(variables, dict) else values)
+        yield rendered(assertion | transform, variables if isinstance(variables, dict) else values)
 
 
 def _as_written(values: Mapping[str, Any], columns: Iterable[str]) -> Iterator[Assertion]:
     for column in columns:
         value = values.get(column)
         if column.strip() == "assert":
-            listed = structure(value)
-            yield from (it for it in (listed if isinstance(listed, list) else []) if isinstance(it, dict))
+            for item in listed(structure(value)):
+                if isinstance(item, dict):
+                    yield item
+                elif isinstance(item, str) and item.startswith("file://"):
+                    yield {"type": "file", "value": item}
         elif isinstance(value, str) and (typed := _TYPED.fullmatch(value.strip())):
             threshold = {"threshold": float(typed[2])} if typed[2] else {}
             yield {"type": typed[1], "value": (typed[3] or "").strip(), **threshold}

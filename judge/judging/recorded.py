@@ -68,9 +68,10 @@ def read_score(value: object, span: tuple[float, float], option: str) -> float |
     except InputError as error:
         raise InputError(f"{error} Leave the cell blank where the tool gave no score.") from None
     low, high = span
-    if score is not None and not low <= score <= high:
+    # Rounded, since a cosine may be recorded as 1.0000000000000002.
+    if score is not None and not low <= round(score, 12) <= high:
         raise InputError(
-            f"{score:g} is not a score from {low:g} to {high:g}. "
+            f"{score:.13g} is not a score from {low:g} to {high:g}. "
             f"State the tool's scale, such as {option} 1-5 or {option} 0-100."
         )
     # Rounded, so that 7 of 0-10 meets a bar of 0.7.

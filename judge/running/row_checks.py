@@ -9,14 +9,18 @@ from judge.common.errors import InputError, suggest
 from judge.common.validation import validated
 from judge.core.case import Case, is_conversation
 from judge.files.cells import amount, blank, cell, structure
+from judge.files.expected_tools import as_expected_call
 from judge.files.fields import find_column
 from judge.files.read import Record
 from judge.loading.handwritten import read_yaml
 
 Checks = str | Path | Mapping[str, Any] | Case
+# A row's value for these is only a default, made from its columns of expected ids and tools.
+_SET_BY_THE_CHECKS = {"retrieval", "steps"}
 _ROW_ONLY_KEYS = {"name", "input", "inputs", "group"}
 # For these keys a cell is one text, even if it looks like JSON.
 _TEXT_KEYS = ("equals", "text", "regex")
+_CALL_KEYS = {("steps",), ("steps", "calls"), ("never_calls",)}
 _NUMBER_KEYS = {("number",), ("number", "value"), ("number", "tolerance")} | {
     (key,) for key in ("max_length", "max_words", "max_cost_usd", "max_seconds", "min_score")
 }
@@ -47,7 +51,7 @@ class RowChecks:
         if (checks := self._fixed) is None:
             filled = _filled(self._template, partial(self._cell, record)) or {}
             checks = self._fields(filled, f"{self._origin}, for {self._source}, {record.place}")
-        own = {key: getattr(case, key) for key in case.model_fields_set & checks.keys() - {"retrieval"}}
+        own = {key: getattr(case, key) for key in case.model_fields_set & checks.keys() - _SET_BY_THE_CHECKS}
         for key in own.keys() & {"contains", "not_contains"}:
             own[key] = own[key] + checks[key]
         for key in own.keys() & {"max_seconds", "max_cost_usd"}:
@@ -62,6 +66,8 @@ class RowChecks:
         try:
             if keys and keys[-1] in _TEXT_KEYS:
                 return found
+            if keys in _CALL_KEYS and isinstance(calls := structure(found), list):
+                return list(map(as_expected_call, calls))
             return amount(structure(found)) if keys in _NUMBER_KEYS else structure(found)
         except InputError as error:
             raise InputError(f"{self._source}, {record.place}, column {column!r}: {error}") from None

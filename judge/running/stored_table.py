@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from judge.common.errors import InputError
 from judge.files.formats import ReadState
 from judge.files.joined_labels import LABEL_FIELDS, JoinedLabels
-from judge.files.layout import Layout, Survey
+from judge.files.layout import Layout
 from judge.files.read import Record, Table, no_sheets, read_table
+from judge.files.survey import Survey
 from judge.files.totals import heading, totals_among
 from judge.files.trace_rows import with_traces_as_rows
 from judge.jobs.options import RowOptions

@@ -14,8 +14,9 @@ from judge.files.cells import blank, cell, encodable, json_value
 from judge.files.field_readers import READERS
 from judge.files.fields import field_of, find_column, folded
 from judge.files.formats import MAX_ROW_CHARS, TOO_LONG
-from judge.files.layout import Layout, Survey
+from judge.files.layout import Layout
 from judge.files.read import Record
+from judge.files.survey import Survey
 from judge.files.trace_rows import SESSIONS, rows_of, unpacked
 from judge.judging.base import BaseJudge
 from judge.reader.pieces import PARSE_ERRORS, json_of

@@ -259,3 +259,10 @@ def test_a_check_can_take_its_value_from_each_row():
         score_dataset(rows, checks={"number": {"column": "summ"}})
     with pytest.raises(InputError, match=r"4.*number"):
         score_dataset([*rows, {"output": "5", "sum": "four"}], checks=checks)
+
+
+@pytest.mark.parametrize(("text", "what"), [("contains:", "contains: it"), ("never:\n-", "never: an item")])
+def test_a_blank_check_is_called_blank(text, what):
+    Path("checks.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"{what} is blank. Give it a value"):
+        score_dataset([{"output": "a"}], checks="checks.yaml")

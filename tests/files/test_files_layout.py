@@ -6,8 +6,8 @@ import pytest
 
 from judge.common.errors import InputError
 from judge.core.run import Step
-from judge.files.layout import Survey
 from judge.files.read import read_table
+from judge.files.survey import Survey
 
 CHAT = [{"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}]
 

@@ -93,3 +93,42 @@ def test_its_configuration_is_refused_with_the_way_in():
 def test_a_yaml_list_of_tests_runs_from_the_command_line():
     Path("tests.yaml").write_text("# ours\n- vars: {query: Hi}\n  assert: [{type: equals, value: Hi}]")
     assert cli("run", "tests.yaml", "--agent", "html:escape").exit_code == 0
+
+
+CONFIG = """
+providers: [echo]
+defaultTest:
+  vars: {banned: $19}
+  assert: [{type: not-contains, value: "{{banned}}"}]
+tests:
+  - {vars: {query: a}, assert: [{type: contains, value: Plus}]}
+  - {vars: {query: b, banned: $20}}
+  - {vars: {query: c}, assert: [{type: contains, value: Plus}], options: {disableDefaultAsserts: true}}
+  - {vars: {query: d}, options: {disableDefaultAsserts: false}}
+  - {vars: {query: e, banned: $20}, options: {transform: output.slice(5)}}
+  - {vars: {query: f, banned: $20}, assert: "file://more.yaml"}
+"""
+
+
+def test_the_default_test_of_a_configuration_applies_to_each_of_its_tests():
+    Path("promptfooconfig.yaml").write_text(CONFIG)
+    found = [it.status for it in evaluate(lambda question: REPLY, "promptfooconfig.yaml")]
+    assert found == ["failed", "passed", "passed", "failed", "unscored", "unscored"]
+    assert "2 passed, 2 failed" in cli("run", "promptfooconfig.yaml", "--agent", "html:escape").stdout
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "tests: file://tests.csv",
+        "tests: [{vars: {query: a}}, 'file://more.yaml']",
+        "tests: [{vars: 'file://vars.yaml'}]",
+        "tests: {path: 'file://make.py'}",
+        "tests: [{vars: {query: a}}]\ndefaultTest: file://default.yaml",
+        "tests: [{vars: {query: a}}]\nscenarios: [{config: [], tests: []}]",
+    ],
+)
+def test_a_configuration_is_never_read_in_part(lines):
+    Path("config.yaml").write_text(f"providers: [echo]\n{lines}")
+    with pytest.raises(InputError, match="not read"):
+        read_cases("config.yaml")

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from judge import InputError
 from judge.files.labels import Label, Scale, read_label
-from judge.files.layout import Survey
 from judge.files.read import Record
+from judge.files.survey import Survey
 
 
 def label_of(scale=None, **cells):

@@ -19,7 +19,7 @@ def tool_rows(data: Any, name: str, reading: ReadState) -> Iterator[Cells] | Non
         if results := promptfoo.results_in(data):
             return _named("promptfoo", promptfoo.rows(results), name, reading)
         if run := deepeval.run_in(data):
-            return _named("deepeval", deepeval.rows(run), name, reading)
+            return _named("deepeval", deepeval.rows(run, reading.notes), name, reading)
         if inspect_ai.is_log(data):
             return _named("inspect_ai", inspect_ai.rows(data, reading.notes), name, reading)
     # promptfoo's bare results, as in its JSON Lines, are read as plain rows if `--map` names the output.

@@ -18,13 +18,14 @@ def unused(name: str, taken: Container[str]) -> str:
     return candidate
 
 
-def add_score(row: Cells, tool: str, metric: Any, score: Any, reason: Any = None) -> None:
-    """As `deepeval_score_answer_relevancy`, beside the column that `calibrate` takes reasons from."""
+def add_score(row: Cells, tool: str, metric: Any, score: Any, reason: Any = None) -> str:
+    """Adds a column such as `deepeval_score_answer_relevancy`, and one for its reason. Returns the first."""
     name = "_".join(re.findall(r"[^\W_]+", str(metric).lower()))
     column = unused(f"{tool}_score_{name}", row)
     row[column] = score
     if reason:
         row[column.replace("score", "reason")] = reason
+    return column
 
 
 def objects(value: Any, what: str) -> list[Cells]:

@@ -10,10 +10,14 @@ from judge.common.errors import InputError
 from judge.common.validation import validated
 from judge.core.case import Case
 from judge.files.cells import blank, structure
+from judge.files.deepeval_fields import as_scenario
 from judge.files.field_readers import list_items
 from judge.files.fields import CASE_FIELDS, field_of, folded
+from judge.files.formats import format_of
+from judge.files.promptfoo_config import is_config
 from judge.files.read import Source
 from judge.jobs.options import RowOptions
+from judge.loading.handwritten import read_yaml
 from judge.reader.chat import is_chat
 from judge.running.dataset import Dataset
 from judge.running.suites.rewordings import each_wording
@@ -24,6 +28,18 @@ _USER_KEYS = {folded(key): key for key in ("goal", "persona", "facts", "max_turn
 _WHAT_HAPPENED = ("steps", "log")
 _NAMES = ("steps", "never_calls", "tags")
 _LISTS = (*_NAMES, "turns", "log", "never", "not_contains")
+
+
+def holds_cases(path: Path) -> bool:
+    """Whether it is a file of rows or of promptfoo's tests, and not a suite. JSON and YAML may be either."""
+    if (kind := format_of(path)) in ("csv", "tsv", "jsonl", "xlsx", "parquet"):
+        return True
+    if kind not in ("json", "yaml") or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as text:
+        lines = (line.strip() for line in text.read(65536).splitlines())
+        first = next((line for line in lines if line and not line.startswith(("#", "---"))), "")
+    return first.startswith(("[", "-")) or is_config(read_yaml(path))
 
 
 def read_cases(source: Source, options: RowOptions | None = None) -> list[Case]:
@@ -52,7 +68,7 @@ def read_cases(source: Source, options: RowOptions | None = None) -> list[Case]:
         if not isinstance(given.get("user"), dict):  # in most files, that is somebody's name
             given.pop("user", None)
         if case.input is None and not given.keys() & {"inputs", "turns", "user"}:
-            given |= _user(record.values)
+            given |= as_scenario(record.values) or _user(record.values)
         fields = case.model_dump(exclude_defaults=True, exclude={"retrieval"}) | given
         if case.not_contains and isinstance(own := given.get("not_contains"), list):
             fields["not_contains"] = [*case.not_contains, *own]

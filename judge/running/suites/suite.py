@@ -28,9 +28,8 @@ class Suite(SuiteDefinition):
             data = of_this_format(read_yaml(path), path)
             if isinstance(data, dict) and "providers" in data and "scenarios" not in data:
                 raise InputError(
-                    f"{path} is a promptfoo configuration, and not a suite. Save its `tests` list in a file "
-                    "of its own, with the assertions of any `defaultTest` in each, and use `judge run "
-                    "tests.yaml --agent MODULE:NAME`. Or use `judge score` on its results file."
+                    f"{path} is a promptfoo configuration, and not a suite. To run its tests, use "
+                    f"`judge run {path} --agent MODULE:NAME`. Or use `judge score` on its results file."
                 )
             named = {"name": path.stem, **data} if isinstance(data, dict) else data
             return validated(cls, named, str(path), {"folder": path.parent})
