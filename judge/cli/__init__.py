@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import traceback
 from itertools import chain
 from typing import Any
 
@@ -28,6 +29,7 @@ from judge.cli import (
     watch,
 )
 from judge.common.errors import JudgeError
+from judge.common.text import harmless
 
 TASKS: dict[str, list[click.Command]] = {
     "Score answers": [score.score, lookup.rubrics, datasets.datasets],
@@ -63,15 +65,11 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
         except (JudgeError, OSError) as error:
-            from judge.common.text import harmless
-
             click.echo(f"Error: {harmless(error)}", err=True)
             sys.exit(2)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except Exception:
-            import traceback
-
             # Python's own exit code for this is 1, which would read as a failed gate.
             traceback.print_exc()
             sys.exit(2)

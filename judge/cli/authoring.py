@@ -1,9 +1,13 @@
 """The commands that help to write a suite."""
 
+import shlex
+import shutil
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import option
 
 from judge.cli import flags
 from judge.common.errors import InputError
@@ -56,15 +60,12 @@ def answer(message):
 
 @click.command()
 @click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--examples", is_flag=True, help="Write the files that the manual uses to FOLDER/examples.")
+@flags.switch("--examples", "Write the files that the manual uses to FOLDER/examples.")
 def init(folder: Path, examples: bool) -> None:
     """Write a starter suite, or the manual's examples.
 
     Both run at once, with no key.
     """
-    import shlex
-    import shutil
-
     from judge.common.shipped import EXAMPLES
 
     if examples:
@@ -109,7 +110,7 @@ def schema() -> None:
 @click.command()
 @click.argument("source", metavar="FILE_OR_REPORT")
 @click.argument("row", required=False)
-@click.option("--agent", metavar="MODULE:NAME", help="Print a whole suite, for this agent.")
+@option("--agent", metavar="MODULE:NAME", help="Print a whole suite, for this agent.")
 @flags.reading
 @flags.store
 def draft(source: str, row: str | None, agent: str | None, store: str, **given: Any) -> None:
@@ -147,8 +148,6 @@ def _holds_rows(source: str) -> bool:
 
 
 def _from_rows(source: str, row: str | None, given: Any) -> tuple["Case", "Run"]:
-    from itertools import chain
-
     from judge.files.formats import Rows
     from judge.files.read import Table, read_table
     from judge.running.dataset import Dataset

@@ -29,18 +29,12 @@ def compare(old: str, new: str, **given: Any) -> None:
     """
     from judge.reports import comparing
     from judge.reports.report import Report
-    from judge.views.terminal.comparison import comparison_view
 
     exports.check(given, old, new)
     after = Report.load(new, given["store"])
     # JSON lists every row, and the other outputs only a few.
     compared = comparing.compare if given["as_json"] else comparing.compare_lazily
     comparison = compared(old, after, store=given["store"], by=given["by"], every_slice=given["every_slice"])
-    exports.write_html(given, comparison)
     exports.write(given, None, comparison)
-    if given["as_json"]:
-        judges = after.summary.model_dump(mode="json", include={"judges"})
-        output.print_json(comparison.model_dump(mode="json") | judges)
-    else:
-        output.print_view(comparison_view(comparison), stderr=exports.takes_stdout(given))
+    output.show(comparison, given, **after.summary.model_dump(mode="json", include={"judges"}))
     sys.exit(output.GATE_CODES[comparison.gate])

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from click import option
 
 from judge.cli import flags, output
 from judge.common.errors import InputError, suggest
@@ -10,7 +11,7 @@ from judge.common.errors import InputError, suggest
 
 @click.command()
 @click.argument("name", required=False)
-@click.option("--out", metavar="FILE", help="Write the rows of that dataset here; - is stdout.")
+@option("--out", metavar="FILE", help="Write the rows of that dataset here; - is stdout.")
 @flags.as_json
 def datasets(name: str | None, out: str | None, as_json: bool) -> None:
     """List the labelled datasets, or describe one.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from judge.cli.flags import Flags, option, together
+from judge.common.atomic import write_text
 from judge.common.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,18 +23,23 @@ for_ci = together(
 files = together(option("--save", metavar="FILE", help="Write the whole report here, as JSON."), for_ci)
 
 
-def check(flags: Flags, *inputs: str | None, baseline: str | None = None, what: str = "an input") -> None:
+def check(flags: Flags, *inputs: str | None, baseline: str | None = None, html_only: bool = False) -> None:
     """Runs before any paid call. Only --save may write over a file that is read, and only the `baseline`."""
     from judge.files.write import check_destination
 
-    keys = ("save", "html", "junit", "markdown")
+    if flags.get("as_json") and flags.get("out") == "-":
+        raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
+    keys = ("html",) if html_only else ("save", "html", "junit", "markdown")
     wanted = {f"--{key}": flags[key] for key in keys if flags.get(key) is not None}
     stdout = [flag for flag, path in wanted.items() if path == "-"]
     if stdout and stdout != ["--markdown"]:
         raise click.UsageError(f"{stdout[0]} cannot write to stdout. Give it a file.")
     if stdout and (flags["as_json"] or flags.get("out") == "-"):
         raise click.UsageError("`--markdown -` needs stdout to itself. Give it a file.")
-    taken = {_real(path): what for path in filter(None, (*inputs, flags.get("labels_file")))}
+    read = [path for key in ("rubric", "calibration", "judge_files") for path in flags.get(key, ())]
+    read += [*inputs, flags.get("checks"), flags.get("labels_file")]
+    what = "a file that the command uses" if html_only else "an input"
+    taken = {_real(path): what for path in filter(None, read)}
     taken |= {_real(flags["store"]): "the store"}
     taken |= {_real(flags["out"]): "the file of --out"} if flags.get("out") else {}
     for flag, path in wanted.items():
@@ -47,13 +53,11 @@ def check(flags: Flags, *inputs: str | None, baseline: str | None = None, what: 
 
 def check_html(flags: Flags, *others: str | None) -> None:
     """For a command with no other flag of these. `others` are the files that it reads or writes."""
-    read = [path for key in ("rubric", "calibration", "judge_files") for path in flags.get(key, ())]
-    read += [flags.get("checks"), flags.get("labels_file")]
-    check({key: flags[key] for key in ("html", "store")}, *others, *read, what="a file that the command uses")
+    check(flags, *others, html_only=True)
 
 
 def write_html(flags: Flags, result: object, **extras: Any) -> None:
-    if flags["html"]:
+    if flags.get("html"):
         from judge.views.html.page import write_page
 
         write_page(flags["html"], result, **extras)
@@ -71,7 +75,7 @@ def write(flags: Flags, report: "Report | None", comparison: "Comparison | None"
     if flags["junit"]:
         from judge.views.junit import junit
 
-        _replace(flags["junit"], junit(report, comparison))
+        write_text(flags["junit"], junit(report, comparison))
     if flags["markdown"]:
         from judge.views.markdown import markdown
 
@@ -87,14 +91,7 @@ def _write_markdown(path: str, text: str) -> None:
         with Path(shared).open("ab") as file:
             file.write(f"\n{text}".encode())
     else:
-        _replace(path, text.encode())
-
-
-def _replace(path: str, content: bytes) -> None:
-    from judge.common.atomic import atomic
-
-    with atomic(path) as file:
-        file.write(content)
+        write_text(path, text)
 
 
 def _real(path: str) -> str:

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
 from judge.common.errors import InputError, suggest
+from judge.views.terminal.stderr import say
 
 if TYPE_CHECKING:
     from judge.core.rubric import Rubric
@@ -29,6 +30,18 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
         return command
 
     return decorate
+
+
+def switch(name: str, help: str) -> Callable[[F], F]:
+    return click.option(name, is_flag=True, help=help)
+
+
+def count(name: str, help: str) -> Callable[[F], F]:
+    return click.option(name, type=COUNT, metavar="N", help=help)
+
+
+def share(name: str, help: str) -> Callable[[F], F]:
+    return click.option(name, type=SHARE, metavar="SHARE", help=help)
 
 
 def _pairs(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -63,9 +76,9 @@ as_json = option("--json", "as_json", is_flag=True, help="Print one JSON object 
 checks = option(
     "--checks", metavar="FILE", help="What is expected of every row: YAML with a scenario's keys."
 )
-min_pass_rate = option("--min-pass-rate", type=SHARE, metavar="SHARE", help="The share that must pass.")
+min_pass_rate = share("--min-pass-rate", "The share that must pass.")
 by = option("--by", multiple=True, metavar="COLUMN", help="Break the pass rate down by a column, or `tags`.")
-slices = together(by, option("--every-slice", is_flag=True, help="Apply the gate to each slice of --by too."))
+slices = together(by, switch("--every-slice", "Apply the gate to each slice of --by too."))
 
 rubric = together(
     option("--rubric", multiple=True, metavar="NAME|FILE", help="A rubric; repeat it for several judges."),
@@ -107,8 +120,8 @@ stronger = together(
         metavar="FILE",
         help="A judge in YAML: a panel, a cascade, your own function.",
     ),
-    option("--logprobs", is_flag=True, help="Score by the probabilities of the grade's token."),
-    option("--samples", type=COUNT, metavar="N", help="Ask N times, and take the mean."),
+    switch("--logprobs", "Score by the probabilities of the grade's token."),
+    count("--samples", "Ask N times, and take the mean."),
 )
 judge = together(rubric, stronger, one_model, calibration, connection)
 only = option(
@@ -116,7 +129,11 @@ only = option(
     type=click.Choice(["passed", "failed", "incomplete", "unscored", "abstained", "split"], False),
     help="Only these rows. On `split` ones, a panel's members disagree.",
 )
-bom = option("--bom", is_flag=True, help="Start CSV output with a byte-order mark, for Excel.")
+bom = switch("--bom", "Start CSV output with a byte-order mark, for Excel.")
+seed = option(
+    "--seed", default=0, show_default=True, metavar="N", help="The seed of what is drawn at random."
+)
+score_scale = option("--score-scale", metavar="LOW-HIGH", help="Their scale, such as 1-5.  [default: 0-1]")
 labels = together(
     option("--scale", metavar="LOW-HIGH", help="The labels are grades on this scale, such as 1-5."),
     option(
@@ -130,10 +147,10 @@ spending = together(
     option(
         "--max-cost", type=click.FloatRange(min=0), metavar="USD", help="A cap on the job, across resumes."
     ),
-    option("--concurrency", type=COUNT, metavar="N", help="How many to grade at once."),
+    count("--concurrency", "How many to grade at once."),
     option("--rpm", type=POSITIVE, metavar="N", help="At most this many requests a minute."),
     option("--tpm", type=POSITIVE, metavar="N", help="At most this many tokens a minute."),
-    option("--no-cache", is_flag=True, help="Ask the model afresh."),
+    switch("--no-cache", "Ask the model afresh."),
 )
 job = together(
     option(
@@ -176,34 +193,34 @@ rows = together(
     option("--sheet", metavar="NAME", help="The workbook's sheet.  [default: the first with data]"),
     option("--totals", type=click.Choice(["skip", "keep"]), help="What to do with rows that may be totals."),
     option("--labels-file", metavar="FILE", help="Take the labels from this file, joined by id."),
-    option("--limit", type=COUNT, metavar="N", help="Only the first N rows."),
-    option("--sample", type=COUNT, metavar="N", help="Only N rows, drawn at random."),
-    option(
-        "--seed", default=0, show_default=True, metavar="N", help="The seed of whatever is drawn at random."
-    ),
+    count("--limit", "Only the first N rows."),
+    count("--sample", "Only N rows, drawn at random."),
+    seed,
 )
+
+
+def pick(flags: Flags, *names: str) -> Flags:
+    return {name: flags[name] for name in names}
 
 
 def row_options(flags: Flags) -> "RowOptions":
     names = ("map", "completed", "encoding", "sheet", "totals", "labels_file", "limit", "sample", "seed")
-    return {name: flags[name] for name in (*names, "span")}  # type: ignore[return-value]
+    return cast("RowOptions", pick(flags, *names, "span"))
+
+
+def spending_options(flags: Flags) -> Flags:
+    renamed = {"cache": not flags["no_cache"], "max_cost_usd": flags["max_cost"], "progress": True}
+    return pick(flags, "store", "concurrency", "rpm", "tpm") | renamed
 
 
 def job_options(flags: Flags) -> "JobOptions":
-    return {
-        "store": flags["store"],
-        "cache": not flags["no_cache"],
-        "concurrency": flags["concurrency"],
-        "max_cost_usd": flags["max_cost"],
-        "rpm": flags["rpm"],
-        "tpm": flags["tpm"],
-        "engine": flags["engine"],
-        "ray_address": flags["ray_address"],
-        "min_score": flags["min_score"].get(""),
-        "name": flags["name"],
-        "note": flags["note"],
-        "progress": True,
-    }
+    own = pick(flags, "engine", "ray_address", "name", "note") | {"min_score": flags["min_score"].get("")}
+    return cast("JobOptions", spending_options(flags) | own)
+
+
+def all_options(flags: Flags, *own: str) -> Flags:
+    """Of a command that runs a job on rows. `own` are further flags, whose arguments have the same name."""
+    return {**row_options(flags), **job_options(flags), **pick(flags, *own)}
 
 
 def judge_arguments(flags: Flags) -> Flags:
@@ -211,13 +228,8 @@ def judge_arguments(flags: Flags) -> Flags:
     from judge.loading.handwritten import parse_yaml
 
     return {
-        "model": flags["model"],
-        "instructions": flags["instructions"],
+        **pick(flags, "model", "instructions", "api_base", "via", "timeout", "price"),
         "settings": {key: parse_yaml(value, f"--set {key}") for key, value in flags["settings"].items()},
-        "api_base": flags["api_base"],
-        "via": flags["via"],
-        "timeout": flags["timeout"],
-        "price": flags["price"],
         "max_call_cost_usd": flags["max_call_cost"],
         **{name: flags[name] for name in ("logprobs", "samples") if flags.get(name)},
     }
@@ -237,7 +249,6 @@ def rubrics(flags: Flags) -> list["Rubric"]:
 def judges(flags: Flags) -> list["BaseJudge"]:
     from judge.core.rubric import Rubric
     from judge.judging.judge import Judge
-    from judge.views.terminal.progress import say
 
     for name in flags["rubric"] if flags.get("calibration") == () else ():
         beside = f"{os.path.splitext(name)[0]}.calibration.json"  # noqa: PTH122

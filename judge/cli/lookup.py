@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
 from judge.cli.pairwise import show_pairwise
 from judge.common.errors import InputError
+from judge.common.text import harmless
 
 if TYPE_CHECKING:
     from judge.reports.report import Report
@@ -34,7 +36,7 @@ def reports(store: str, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name", default="last")
-@click.option("--limit", type=flags.COUNT, metavar="N", help="Only the newest N reports.")
+@flags.count("--limit", "Only the newest N reports.")
 @exports.html
 @flags.store
 @flags.as_json
@@ -44,15 +46,9 @@ def history(name: str, limit: int | None, **given: Any) -> None:
     NAME is what --name gave the job, or its file or suite. Changes of judge or rubric are marked.
     """
     from judge.reports.history import history as history_of
-    from judge.views.terminal.history import history_view
 
     exports.check_html(given)
-    found = history_of(name, store=given["store"], limit=limit)
-    if given["as_json"]:
-        output.print_json(found.model_dump(mode="json"))
-    else:
-        output.print_view(history_view(found))
-    exports.write_html(given, found)
+    output.show(history_of(name, store=given["store"], limit=limit), given)
 
 
 def _listed(report: "Report") -> dict[str, Any]:
@@ -68,11 +64,11 @@ def _listed(report: "Report") -> dict[str, Any]:
 @click.command()
 @click.argument("report")
 @click.argument("row", required=False)
-@click.option("--out", metavar="FILE", help="Write the rows here, with their results.")
+@option("--out", metavar="FILE", help="Write the rows here, with their results.")
 @flags.by
 @flags.only
 @flags.bom
-@click.option("--instructions", is_flag=True, help="Print the agent's instructions and nothing else.")
+@flags.switch("--instructions", "Print the agent's instructions and nothing else.")
 @exports.files
 @flags.store
 @flags.as_json
@@ -107,11 +103,11 @@ def show(report: str, row: str | None, instructions: bool, **given: Any) -> None
             output.print_json({"report": found.id, "results": [it.model_dump(mode="json") for it in results]})
         else:
             count = f"{len(results):,} of {len(found):,} rows are {given['only']}."
-            output.print_view(*(() if out else rows_view(results)), count, stderr=stderr or out == "-")
+            output.print_view(*(() if out else rows_view(results)), count, stderr=stderr)
     else:
         if not as_json:
             output.print_view(about_view(found), stderr=stderr)
-        output.print_report(found, as_json=as_json, stderr=stderr)
+        output.print_report(found, given)
 
 
 def _print_row(found: "Report", row: str, as_json: bool, stderr: bool) -> None:
@@ -133,8 +129,7 @@ def _print_row(found: "Report", row: str, as_json: bool, stderr: bool) -> None:
 
 
 def _print_instructions(report: "Report", as_json: bool) -> None:
-    from judge.common.text import harmless
-    from judge.reports.prompts import commonest, system_prompt
+    from judge.reports.system_prompts import commonest, system_prompt
 
     text = report.about.instructions or commonest(map(system_prompt, report))
     if text is None:

@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from judge.cli import exports
+from judge.cli.flags import Flags
+from judge.views.terminal.stderr import say
+
 if TYPE_CHECKING:
+    from pydantic import BaseModel
     from rich.console import RenderableType
 
     from judge.reports.report import Report
@@ -32,6 +37,17 @@ def print_view(*views: "RenderableType", stderr: bool = False) -> None:
     click.echo(text.encode(console.encoding, "replace").decode(console.encoding), err=stderr)
 
 
+def show(result: "BaseModel", given: Flags, *, exclude: set[str] | None = None, **more_json: Any) -> None:
+    """Prints a result, as JSON or for a terminal, and writes its page if --html asks for one."""
+    from judge.views.entry import terminal_view
+
+    if given["as_json"]:
+        print_json(result.model_dump(mode="json", exclude=exclude) | more_json)
+    else:
+        print_view(terminal_view(result), stderr=exports.takes_stdout(given))
+    exports.write_html(given, result)
+
+
 def report_json(report: "Report") -> dict[str, Any]:
     from judge.views.wording.breakdown import size_note
 
@@ -42,23 +58,15 @@ def report_json(report: "Report") -> dict[str, Any]:
     return {"report": report.id, **fields, **ungated}
 
 
-def print_report(report: "Report", *, as_json: bool, stderr: bool = False) -> None:
-    if as_json:
+def print_report(report: "Report", given: Flags) -> None:
+    if given["as_json"]:
         print_json(report_json(report))
     else:
         from judge.views.terminal.report import report_view
 
-        print_view(report_view(report), stderr=stderr)
+        print_view(report_view(report), stderr=exports.takes_stdout(given))
 
 
 def say_where(report: "Report", store: str, row: str, lead: str = "") -> None:
-    from judge.views.terminal.progress import say
-
     flag = "" if store == ".judge/judge.db" else f" --store {shlex.quote(store)}"
     say(f"{lead}For one in full: judge show {report.id} {row}{flag}")
-
-
-def exit_code(report: "Report") -> int:
-    if report.gated:
-        return GATE_CODES[report.gate]
-    return 3 if report.summary.unscored else 0

@@ -4,13 +4,14 @@ import sys
 from typing import Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
 
 
 @click.command()
 @click.argument("file")
-@click.option(
+@option(
     "--max-fooled",
     type=flags.SHARE,
     default=0.05,
@@ -18,15 +19,13 @@ from judge.cli import exports, flags, output
     metavar="SHARE",
     help="The share of rows on which a probe may fool the judge.",
 )
-@click.option(
-    "--probe", "probes", multiple=True, metavar="NAME", help="Run only this probe; repeat it for more."
-)
+@option("--probe", "probes", multiple=True, metavar="NAME", help="Run only this probe; repeat it for more.")
 @flags.judge
 @flags.rows
 @flags.job
 @exports.html
 @flags.as_json
-def probe(file: str, max_fooled: float, probes: Any, as_json: bool, **given: Any) -> None:
+def probe(file: str, **given: Any) -> None:
     """Try to fool a judge; needs no labels.
 
     It takes one row from each of up to 100 groups of FILE (--sample N for another number), and makes up to
@@ -38,17 +37,11 @@ def probe(file: str, max_fooled: float, probes: Any, as_json: bool, **given: Any
       judge probe answers.csv --rubric tone --model openai/gpt-6-luna --sample 30 --max-cost 1
     """
     from judge.probes import probe as probing
-    from judge.views.terminal.probes import probe_view
 
     judges = flags.judges(given)
     if len(judges) != 1:
         raise click.UsageError("Give one judge to probe, with --rubric, --rubric-text or --judge.")
     exports.check_html(given, file)
-    options: Any = {**flags.row_options(given), **flags.job_options(given)}
-    report = probing.probe(judges[0], file, probes=probes, max_fooled=max_fooled, **options)
-    if as_json:
-        output.print_json(report.model_dump(mode="json"))
-    else:
-        output.print_view(probe_view(report))
-    exports.write_html(given, report)
+    report = probing.probe(judges[0], file, **flags.all_options(given, "probes", "max_fooled"))
+    output.show(report, given)
     sys.exit(output.GATE_CODES[report.gate])

@@ -1,14 +1,19 @@
 """`judge prune`."""
 
+from dataclasses import asdict
+from pathlib import Path
+
 import click
+from click import option
 
 from judge.cli import flags, output
+from judge.common.text import plural
 
 
 @click.command()
-@click.option("--keep", type=click.IntRange(min=0), metavar="N", help="Remove all but the newest N reports.")
-@click.option("--older-than", type=click.FloatRange(min=0), metavar="DAYS", help="Remove only what is older.")
-@click.option("--calls", is_flag=True, help="Also remove the paid calls that no remaining report uses.")
+@option("--keep", type=click.IntRange(min=0), metavar="N", help="Remove all but the newest N reports.")
+@option("--older-than", type=click.FloatRange(min=0), metavar="DAYS", help="Remove only what is older.")
+@flags.switch("--calls", "Also remove the paid calls that no remaining report uses.")
 @flags.store
 @flags.as_json
 def prune(keep: int | None, older_than: float | None, calls: bool, store: str, as_json: bool) -> None:
@@ -16,10 +21,6 @@ def prune(keep: int | None, older_than: float | None, calls: bool, store: str, a
 
     Paid calls are kept unless you give --calls. With no flags it only frees unused disk space.
     """
-    from dataclasses import asdict
-    from pathlib import Path
-
-    from judge.common.text import plural
     from judge.store import prune as pruning
 
     pruned = pruning.prune(Path(store), keep=keep, older_than_days=older_than, calls=calls)

@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
 from judge.cli.pairwise import rows_or_report
@@ -11,12 +12,10 @@ from judge.cli.pairwise import rows_or_report
 
 @click.command()
 @click.argument("sources", metavar="FILE | REPORT...", nargs=-1, required=True)
-@click.option("--winner", metavar="COLUMN", help="The column that says a, b, tie, or the winning system.")
-@click.option("--pairwise", is_flag=True, help="Judge two answers at a time, where the order is unsure.")
-@click.option(
-    "--max-pairs", type=flags.COUNT, metavar="N", help="Judge at most N pairs.  [default: 100 a system]"
-)
-@click.option("--out", metavar="FILE", help="Write the rows or pairs that were judged here.")
+@option("--winner", metavar="COLUMN", help="The column that says a, b, tie, or the winning system.")
+@flags.switch("--pairwise", "Judge two answers at a time, where the order is unsure.")
+@flags.count("--max-pairs", "Judge at most N pairs.  [default: 100 a system]")
+@option("--out", metavar="FILE", help="Write the rows or pairs that were judged here.")
 @flags.judge
 @flags.checks
 @flags.labels
@@ -24,7 +23,7 @@ from judge.cli.pairwise import rows_or_report
 @flags.job
 @exports.html
 @flags.as_json
-def rank(sources: tuple[str, ...], as_json: bool, **given: Any) -> None:
+def rank(sources: tuple[str, ...], **given: Any) -> None:
     """Order several systems, with ratings and a range for each rank.
 
     FILE has `system_a`, `system_b` and a winner, or `system` and answers to the same inputs.
@@ -37,21 +36,14 @@ def rank(sources: tuple[str, ...], as_json: bool, **given: Any) -> None:
       judge rank prompt-a prompt-b prompt-c
     """
     from judge.ranking.rank import rank as ranked
-    from judge.views.terminal.ranking import ranking_view
 
-    if as_json and given["out"] == "-":
-        raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
-    exports.check_html(given, *sources, given["out"])
+    exports.check_html(given, *sources)
     found = [rows_or_report(it, given["store"]) for it in sources]
     if len(found) > 1 and any(isinstance(it, str) for it in found):
         raise click.UsageError("Give one file, or several reports: `judge score FILE --name NAME` makes one.")
-    options: Any = {**flags.row_options(given), **flags.job_options(given)}
-    own = ("winner", "pairwise", "max_pairs", "out", "checks", "scale", "pass_grade")
-    options |= {name: given[name] for name in own}
+    options = flags.all_options(
+        given, "winner", "pairwise", "max_pairs", "out", "checks", "scale", "pass_grade"
+    )
     ranking = ranked(found[0] if len(found) == 1 else found, flags.judges(given), **options)
-    if as_json:
-        output.print_json(ranking.model_dump(mode="json"))
-    else:
-        output.print_view(ranking_view(ranking), stderr=given["out"] == "-")
-    exports.write_html(given, ranking)
+    output.show(ranking, given)
     sys.exit(3 if ranking.unscored else 0)

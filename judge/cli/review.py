@@ -1,13 +1,20 @@
 """`judge review`."""
 
+import getpass
+import os
+import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import option
 
 from judge.cli import flags
 from judge.cli.tune import judge_from_flags, of_the_judge, writer_flags, writer_of
 from judge.common.errors import InputError
+from judge.common.text import harmless, plural
+from judge.views.terminal.stderr import say
 
 if TYPE_CHECKING:
     from judge.core.rubric import Rubric
@@ -21,10 +28,10 @@ MAX_RATER = 80
 
 @click.command()
 @click.argument("source", metavar="FILE_OR_REPORT")
-@click.option("--rater", metavar="NAME", help="Whose labels these are.  [default: your login name]")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="On 127.0.0.1.  [default: a free one]")
-@click.option("--no-browser", is_flag=True, help="Only print the link.")
-@click.option("--export", "out", metavar="FILE", help="Write the rows with their labels, and open no page.")
+@option("--rater", metavar="NAME", help="Whose labels these are.  [default: your login name]")
+@option("--port", type=click.IntRange(0, 65535), default=0, help="On 127.0.0.1.  [default: a free one]")
+@flags.switch("--no-browser", "Only print the link.")
+@option("--export", "out", metavar="FILE", help="Write the rows with their labels, and open no page.")
 @flags.judge
 @writer_flags
 @flags.labels
@@ -45,19 +52,15 @@ def review(
       judge review last
       judge review answers.csv --export labels.csv
     """
-    import getpass
-
-    from judge.common.text import harmless, plural
     from judge.files.labels import Scale
     from judge.files.write import check_writable
     from judge.judging.function import as_judges
     from judge.review.export import export
     from judge.review.labelling import Labelling
-    from judge.review.source import Rows
+    from judge.review.source import ReviewedRows
     from judge.review.verdicts import Verdicts
     from judge.store.database import Store
     from judge.store.labels import saved_entries
-    from judge.views.terminal.progress import say
 
     path, options = given["store"], flags.job_options(given)
     if path == ":memory:":
@@ -69,11 +72,9 @@ def review(
     judges = as_judges(flags.judges(of_the_judge(given))) if named else []
     found = _rows_or_report(source, path, given["encoding"])
     if out:
-        from pathlib import Path
-
         check_writable(out, Path(source).expanduser())
     store = Store(path, create=not out)
-    rows = Rows(found, path, flags.row_options(given), Scale.of(given["scale"], given["pass_grade"]))
+    rows = ReviewedRows(found, path, flags.row_options(given), Scale.of(given["scale"], given["pass_grade"]))
     if out:
         entries = [entry for entry in saved_entries(store) if entry.key in rows.places]
         export(rows, entries, out)
@@ -95,7 +96,6 @@ def review(
     say(f"Labels by {rater} are saved in {path} as they are given. Ctrl-C closes the page.")
     click.echo(server.link)
     if not no_browser:
-        import threading
         import webbrowser
 
         # A browser that runs in the terminal would not return before it had its page.
@@ -107,8 +107,6 @@ def review(
 
 
 def _start(judges: "Sequence[BaseJudge]", report: "Report | None", given: flags.Flags) -> "Start":
-    import os
-
     from judge.review.start import find_start
 
     def make(rubric: "Rubric", model: str | None) -> "BaseJudge":

@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
+from judge.common.errors import InputError
+from judge.views.terminal.stderr import say
 
 if TYPE_CHECKING:
     from judge.ranking.report import Ranking
@@ -18,25 +21,19 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("suite_file", metavar="SUITE")
-@click.option("--tags", multiple=True, metavar="TAG[,TAG]", help="Only scenarios with one of these tags.")
-@click.option("-k", "words", multiple=True, metavar="TEXT", help="Only scenarios whose name holds this.")
-@click.option("--limit", type=flags.COUNT, metavar="N", help="Only the first N scenarios.")
-@click.option("--agent", metavar="MODULE:NAME|URL", help="The agent, in place of the suite's.")
-@click.option("--environment", metavar="MODULE:NAME", help="The environment, in place of the suite's.")
-@click.option(
-    "--user-model", metavar="NAME", help="The model that plays simulated users.  [default: --model]"
-)
-@click.option(
-    "--candidate", "chosen", multiple=True, metavar="NAME", help="Only these of the suite's candidates."
-)
-@click.option("--resume", is_flag=True, help="Keep the runs that the last job on this suite finished.")
-@click.option("--repeats", type=flags.COUNT, metavar="N", help="How often to run each wording.")
-@click.option(
-    "--min-repeat-rate", type=flags.SHARE, metavar="SHARE", help="The share of repeats that must pass."
-)
-@click.option("--baseline", metavar="REPORT", help="Compare with a report, a saved file, or `last-good`.")
+@option("--tags", multiple=True, metavar="TAG[,TAG]", help="Only scenarios with one of these tags.")
+@option("-k", "words", multiple=True, metavar="TEXT", help="Only scenarios whose name holds this.")
+@flags.count("--limit", "Only the first N scenarios.")
+@option("--agent", metavar="MODULE:NAME|URL", help="The agent, in place of the suite's.")
+@option("--environment", metavar="MODULE:NAME", help="The environment, in place of the suite's.")
+@option("--user-model", metavar="NAME", help="The model that plays simulated users.  [default: --model]")
+@option("--candidate", "chosen", multiple=True, metavar="NAME", help="Only these of the suite's candidates.")
+@flags.switch("--resume", "Keep the runs that the last job on this suite finished.")
+@flags.count("--repeats", "How often to run each wording.")
+@flags.share("--min-repeat-rate", "The share of repeats that must pass.")
+@option("--baseline", metavar="REPORT", help="Compare with a report, a saved file, or `last-good`.")
 @flags.reading
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook of cases.")
+@option("--sheet", metavar="NAME", help="The sheet of a workbook of cases.")
 @flags.min_pass_rate
 @flags.slices
 @flags.judge
@@ -61,9 +58,7 @@ def run(suite_file: str, baseline: str | None, **given: Any) -> None:
     from judge.running.suites.run_suite import prepare, run_scenarios
     from judge.views.terminal.comparison import comparison_view
 
-    exports.check(
-        given, suite_file, *given["rubric"], *given["calibration"], *given["judge_files"], baseline=baseline
-    )
+    exports.check(given, suite_file, baseline=baseline)
     # What the agent prints must not mix with the report.
     with redirect_stdout(sys.stderr):
         suite = _suite(suite_file, given)
@@ -89,16 +84,15 @@ def run(suite_file: str, baseline: str | None, **given: Any) -> None:
         compared = {"comparison": comparison and comparison.model_dump(mode="json")} if baseline else {}
         output.print_json(output.report_json(report) | compared | _ranking_json(ranking))
     else:
+        stderr = exports.takes_stdout(given)
         if ranking:
             from judge.views.terminal.ranking import candidates_view
 
-            output.print_view(candidates_view(ranking, reports), stderr=exports.takes_stdout(given))
+            output.print_view(candidates_view(ranking, reports), stderr=stderr)
         else:
-            output.print_report(report, as_json=False, stderr=exports.takes_stdout(given))
+            output.print_report(report, given)
         if comparison:
-            output.print_view(
-                comparison_view(comparison, explained=False), stderr=exports.takes_stdout(given)
-            )
+            output.print_view(comparison_view(comparison, explained=False), stderr=stderr)
     exports.write(given | {"html": None} if ranking else given, report, comparison)
     if ranking:
         exports.write_html(given, ranking)
@@ -118,7 +112,7 @@ def _suite(file: str, given: flags.Flags) -> "Suite":
     from judge.common.imports import load_object
     from judge.running.suites.suite import Suite
 
-    changes = {key: given[key] for key in ("repeats", "min_repeat_rate", "min_pass_rate", "user_model")}
+    changes = flags.pick(given, "repeats", "min_repeat_rate", "min_pass_rate", "user_model")
     for key in ("agent", "environment"):
         is_url = str(given[key]).startswith(("http://", "https://"))
         changes[key] = given[key] if is_url or not given[key] else load_object(given[key], Path(file).parent)
@@ -133,7 +127,6 @@ def _suite(file: str, given: flags.Flags) -> "Suite":
 
 def _load(file: str, agent: object, given: flags.Flags) -> dict[str, Any]:
     """The fields of the suite, before the flags change them."""
-    from judge.common.errors import InputError
     from judge.running.suites.case_rows import holds_cases, read_cases
     from judge.running.suites.suite import Suite
 
@@ -149,7 +142,6 @@ def _baseline(reference: str, suite: "Suite", store: str) -> "Report | None":
     """Found before the run, so that a wrong one costs nothing."""
     from judge.reports.comparing import check_comparable
     from judge.reports.report import LAST_GOOD, Report, last_good
-    from judge.views.terminal.progress import say
 
     if reference != LAST_GOOD:
         check_comparable(old := Report.load(reference, store), "run")

@@ -5,26 +5,32 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
+
+_OWN = (
+    *("checks", "out", "only", "bom", "min_pass_rate", "every_slice", "gate_on"),
+    *("labels", "scale", "pass_grade", "batch", "batch_limit"),
+)
 
 
 @click.command()
 @click.argument("file")
-@click.option("--out", metavar="FILE", help="Write the rows here, with their results; - is stdout.")
+@option("--out", metavar="FILE", help="Write the rows here, with their results; - is stdout.")
 @flags.only
 @flags.bom
 @flags.judge
 @flags.checks
 @flags.min_pass_rate
 @flags.slices
-@click.option(
+@option(
     "--labels",
     metavar="random|by-class|calibration|review",
     help="Correct the pass rate with labels, which were sampled this way, or given in `judge review`.",
 )
 @flags.labels
-@click.option(
+@option(
     "--gate-on",
     type=click.Choice(["raw", "corrected"]),
     default="raw",
@@ -33,15 +39,13 @@ from judge.cli import exports, flags, output
 )
 @flags.rows
 @flags.job
-@click.option("--batch", is_flag=True, help="Use OpenAI's or Anthropic's batch API: half price, up to a day.")
-@click.option(
-    "--no-wait", is_flag=True, help="With --batch: exit 3 while batches are pending; run again later."
-)
-@click.option("--batch-limit", type=flags.COUNT, metavar="N", help="Keep at most N requests in batches.")
-@click.option("--dry-run", is_flag=True, help="Show the first prompt and the likely cost, and call nothing.")
+@flags.switch("--batch", "Use OpenAI's or Anthropic's batch API: half price, up to a day.")
+@flags.switch("--no-wait", "With --batch: exit 3 while batches are pending; run again later.")
+@flags.count("--batch-limit", "Keep at most N requests in batches.")
+@flags.switch("--dry-run", "Show the first prompt and the likely cost, and call nothing.")
 @exports.files
 @flags.as_json
-def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool, **given: Any) -> None:
+def score(file: str, **given: Any) -> None:
     """Grade recorded answers.
 
     FILE is CSV, TSV, JSONL, JSON, xlsx, Parquet, another tool's results, a dataset's name, or - for stdin.
@@ -55,38 +59,35 @@ def score(file: str, out: str | None, min_pass_rate: float | None, as_json: bool
     from judge.dispatch.batches.rounds import BatchPending
     from judge.running.score import score_dataset
 
-    if as_json and out == "-":
-        raise click.UsageError("--json and `--out -` both want stdout. Give --out a file.")
-    options: Any = {**flags.row_options(given), **flags.job_options(given), "checks": given["checks"]}
     if given["dry_run"]:
-        return _dry_run(file, as_json, given, options)
-    files = given | {"out": out, "as_json": as_json}
-    exports.check(
-        files, file, given["checks"], *given["rubric"], *given["calibration"], *given["judge_files"]
-    )
-    options |= {name: given[name] for name in ("labels", "scale", "pass_grade", "gate_on", "only", "bom")}
-    options |= {"by": list(given["by"]), "every_slice": given["every_slice"]}
-    options |= {"batch": given["batch"], "wait": not given["no_wait"], "batch_limit": given["batch_limit"]}
+        return _dry_run(file, given)
+    exports.check(given, file)
+    options = flags.all_options(given, *_OWN)
+    options.update(by=list(given["by"]), wait=not given["no_wait"])
     try:
-        report = score_dataset(file, flags.judges(given), out=out, min_pass_rate=min_pass_rate, **options)
+        report = score_dataset(file, flags.judges(given), **options)
     except BatchPending as pending:
         click.echo(str(pending), err=True)
-        if as_json:
+        if given["as_json"]:
             output.print_json({"pending": pending.rows, "batches": pending.batches})
         sys.exit(3)
-    output.print_report(report, as_json=as_json, stderr=exports.takes_stdout(files))
-    exports.write(files, report)
+    output.print_report(report, given)
+    exports.write(given, report)
+    out = given["out"]
     output.say_where(report, given["store"], "ROW", f"Wrote {out}. " if out and out != "-" else "")
-    sys.exit(output.exit_code(report))
+    if report.gated:
+        sys.exit(output.GATE_CODES[report.gate])
+    sys.exit(3 if report.summary.unscored else 0)
 
 
-def _dry_run(file: str, as_json: bool, given: flags.Flags, options: Any) -> None:
+def _dry_run(file: str, given: flags.Flags) -> None:
     from judge.running.dry_run import dry_run
 
+    options = flags.all_options(given, "checks")
     # It reads the store for the calls that are already saved, and has no reason to start one.
     options["store"] = given["store"] if Path(given["store"]).exists() else None
     estimate = dry_run(file, flags.judges(given), **options)
-    if as_json:
+    if given["as_json"]:
         output.print_json(estimate.model_dump(mode="json"))
     else:
         click.echo(str(estimate))

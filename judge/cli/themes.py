@@ -2,9 +2,11 @@
 
 import sys
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
 
@@ -14,21 +16,19 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("report", default="last")
-@click.option("--max-themes", type=flags.COUNT, metavar="N", help="At most N themes.  [default: 12]")
-@click.option("--out", metavar="FILE", help="Write the rows here, each failure with its theme as a tag.")
-@click.option("--criterion", metavar="THEME", help="Print a draft criterion for a theme: its number or tag.")
-@click.option("--scenarios", metavar="THEME", help="Print draft scenarios from a theme's typical rows.")
-@click.option("--sample", type=flags.COUNT, metavar="N", help="Only N failures, drawn at random.")
-@click.option(
-    "--seed", default=0, show_default=True, metavar="N", help="The seed of what is drawn at random."
-)
+@flags.count("--max-themes", "At most N themes.  [default: 12]")
+@option("--out", metavar="FILE", help="Write the rows here, each failure with its theme as a tag.")
+@option("--criterion", metavar="THEME", help="Print a draft criterion for a theme: its number or tag.")
+@option("--scenarios", metavar="THEME", help="Print draft scenarios from a theme's typical rows.")
+@flags.count("--sample", "Only N failures, drawn at random.")
+@flags.seed
 @flags.one_model
 @flags.server
 @flags.spending
 @flags.store
 @exports.html
 @flags.as_json
-def themes(report: str, out: str | None, as_json: bool, **given: Any) -> None:
+def themes(report: str, **given: Any) -> None:
     """Group a report's failures by what went wrong.
 
     It needs no key. With a chat --model, the model names the themes and assigns each row.
@@ -41,45 +41,29 @@ def themes(report: str, out: str | None, as_json: bool, **given: Any) -> None:
     from judge.files.write import check_writable
     from judge.reports.report import Report
     from judge.themes.find import find_themes
-    from judge.views.terminal.themes import themes_view
 
-    if sum(map(bool, (as_json, out == "-", given["criterion"], given["scenarios"]))) > 1:
+    out = given["out"]
+    if sum(map(bool, (given["as_json"], out == "-", given["criterion"], given["scenarios"]))) > 1:
         raise click.UsageError("--json, --criterion, --scenarios and `--out -` each want stdout. Give one.")
-    exports.check_html(given, report, out)
+    exports.check_html(given, report)
     stored = Report.load(report, given["store"])
     if out:
         check_writable(out, Path(report))
-    names = (
-        "api_base",
-        "via",
-        "timeout",
-        "price",
-        "max_themes",
-        "sample",
-        "seed",
-        "store",
-        "concurrency",
-        "rpm",
-        "tpm",
+    options = flags.pick(
+        given, "model", "api_base", "via", "timeout", "price", "max_themes", "sample", "seed"
     )
-    options = {name: given[name] for name in names}
-    options |= {"max_cost_usd": given["max_cost"], "cache": not given["no_cache"], "progress": True}
-    found = find_themes(stored, given["model"], **options)
+    found = find_themes(stored, **options, **flags.spending_options(given))
     if out:
         found.export(out)
-    exports.write_html(given, found)
     if given["criterion"] or given["scenarios"]:
+        exports.write_html(given, found)
         click.echo(_draft(found, given["criterion"], given["scenarios"]), nl=False)
-    elif as_json:
-        output.print_json(found.model_dump(mode="json"))
     else:
-        output.print_view(themes_view(found), stderr=out == "-")
+        output.show(found, given)
     sys.exit(0 if found.complete else 3)
 
 
 def _draft(found: "Themes", criterion: str | None, scenarios: str | None) -> str:
-    from textwrap import indent
-
     import yaml
 
     given = criterion or scenarios or ""

@@ -5,10 +5,11 @@ import sys
 from typing import Any
 
 import click
+from click import option
 
 from judge.cli import flags, output
+from judge.views.terminal.stderr import say
 
-option = click.option
 _OWN = ("rubric", "scores", "score_scale", "min_score", "scale", "pass_grade", "name")
 _ROWS_A_LINE = 250
 
@@ -22,7 +23,7 @@ _ROWS_A_LINE = 250
 @option(
     "--scores", metavar="COLUMN", help="Learn from another judge's scores or results, and not from labels."
 )
-@option("--score-scale", metavar="LOW-HIGH", help="Their scale, such as 1-5.  [default: 0-1]")
+@flags.score_scale
 @option(
     "--min-score", type=flags.SHARE, metavar="SCORE", help="The lowest of them that passes.  [default: 0.7]"
 )
@@ -34,7 +35,7 @@ _ROWS_A_LINE = 250
 # Scripts give every command the same flags. Training calls no model, so it has nothing to store.
 @option("--store", hidden=True, expose_value=False)
 @flags.as_json
-def train(file: str, save: str | None, as_json: bool, **given: Any) -> None:
+def train(file: str, save: str | None, **given: Any) -> None:
     """Learn a judge that needs no key.
 
     FILE has a few hundred rows with a `label` column, or with another judge's verdicts. A judge that is
@@ -46,20 +47,15 @@ def train(file: str, save: str | None, as_json: bool, **given: Any) -> None:
       judge score answers.csv --judge my-judge.yaml
     """
     from judge.training import train as api
-    from judge.views.terminal.progress import say
-    from judge.views.terminal.training import training_view
 
     def show(done: int, total: int) -> None:
         if done % _ROWS_A_LINE == 0 or done == total:
             say(f"Read {done:,} of {total:,} rows.")
 
-    options: Any = {**flags.row_options(given), **{key: given[key] for key in _OWN}}
+    options: Any = {**flags.row_options(given), **flags.pick(given, *_OWN)}
     report = api.train(file, save=save, on_progress=show, progress=True, **options)
     saved = save if report.better else None
-    if as_json:
-        output.print_json({**report.model_dump(mode="json"), "saved": saved})
-    else:
-        output.print_view(training_view(report))
+    output.show(report, given, saved=saved)
     if saved:
         say(f"Wrote {saved}. Use it with --judge {shlex.quote(saved)}")
     elif report.better:

@@ -5,17 +5,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click import option
 
 from judge.cli import exports, flags, output
+from judge.common.errors import InputError
+from judge.views.terminal.stderr import say
 
 if TYPE_CHECKING:
     from judge.core.rubric import Rubric
     from judge.judging.base import BaseJudge
     from judge.models.base import Model
-    from judge.tuning.report import Printed
     from judge.tuning.tuning import Tuning
 
-option = click.option
 DISAGREEMENTS_SHOWN = 20
 _ONE_RUBRIC = "Give the one rubric to start from, with --rubric or --rubric-text, or else --draft."
 _STEPS = ("try", "versions", "disagreements", "restore", "finish", "report")
@@ -41,20 +42,20 @@ writer_flags = flags.together(
 )
 @option("--candidate", multiple=True, metavar="NAME|FILE", help="A rubric for the search to try; repeat it.")
 @writer_flags
-@option("--draft", is_flag=True, help="First turn the labellers' notes into criteria. It needs no --rubric.")
-@option("--all-notes", is_flag=True, help="Draft from the test rows' notes too, which then count as shown.")
+@flags.switch("--draft", "First turn the labellers' notes into criteria. It needs no --rubric.")
+@flags.switch("--all-notes", "Draft from the test rows' notes too, which then count as shown.")
 @option("--rounds", type=click.IntRange(min=0), default=10, show_default=True, help="Of rewriting.")
 @option("--max-calls", type=click.IntRange(min=0), metavar="N", help="A hard limit on this command's calls.")
 @option("--try", metavar="NAME|FILE", help="Try one rubric, with --note, and see what it fixed and broke.")
-@option("--versions", is_flag=True, help="List the versions.")
-@option("--disagreements", is_flag=True, help="List the train rows that the current version gets wrong.")
+@flags.switch("--versions", "List the versions.")
+@flags.switch("--disagreements", "List the train rows that the current version gets wrong.")
 @option(
     "--restore", type=int, metavar="N", help="Make a version the current one; --save writes it, untested."
 )
-@option("--finish", is_flag=True, help="Compare the winner with the start on the test rows, with no search.")
-@option("--report", is_flag=True, help="Show what the last finish found, with no new look.")
+@flags.switch("--finish", "Compare the winner with the start on the test rows, with no search.")
+@flags.switch("--report", "Show what the last finish found, with no new look.")
 @option("--version", type=int, metavar="N", help="Finish with this one.  [default: the best on validation]")
-@option("--unseen-only", is_flag=True, help="Leave out the test rows that were shown or used before.")
+@flags.switch("--unseen-only", "Leave out the test rows that were shown or used before.")
 @option("--probe-rows", default=20, show_default=True, metavar="N", help="How many to probe the winner on.")
 @flags.one_model
 @flags.calibration
@@ -64,7 +65,7 @@ writer_flags = flags.together(
 @flags.job
 @exports.html
 @flags.as_json
-def tune(file: str, as_json: bool, **given: Any) -> None:
+def tune(file: str, **given: Any) -> None:
     """Improve a rubric against labels, and prove the gain.
 
     FILE has a `label` column, and may have the labellers' reasons in `note`. --rubric is always the starting
@@ -81,13 +82,11 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
       judge tune rows.csv --rubric start.yaml --finish --save tuned.yaml
     """
     from judge.common.atomic import write_text
-    from judge.common.errors import InputError
     from judge.core.rubric import Rubric
     from judge.tuning.report import commented, destinations
     from judge.tuning.tuning import BASELINE, Tuning
-    from judge.views.terminal.progress import say
 
-    step, save = _step(given), given["save"]
+    step, save, as_json = _step(given), given["save"], given["as_json"]
     if given["all_notes"] and not given["draft"]:
         raise click.UsageError("--all-notes goes with --draft.")
     judges = flags.judges(of_the_judge(given))
@@ -98,20 +97,18 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
     written = destinations(save, Path(file).expanduser()) if save else ()
     exports.check_html(given, file, *given["candidate"], *map(str, written))
     candidates, writer = list(map(Rubric.load, given["candidate"])), writer_of(given)
-    own = {name: given[name] for name in ("scale", "pass_grade", "max_calls")}
-    options: Any = {**flags.row_options(given), **flags.job_options(given), **own}
-    tuning = Tuning(judges[0], file, **options)
+    tuning = Tuning(judges[0], file, **flags.all_options(given, "scale", "pass_grade", "max_calls"))
     if from_notes and step and len(tuning.versions) == 1:
         raise click.UsageError(_ONE_RUBRIC)
 
     if step == "try":
-        _print(tuning.try_rubric(Rubric.load(given["try"]), given["note"] or given["try"]), as_json)
+        output.show(tuning.try_rubric(Rubric.load(given["try"]), given["note"] or given["try"]), given)
     elif step == "versions":
         _print_versions(tuning, as_json)
     elif step == "disagreements":
         _print_disagreements(tuning, as_json)
     elif step == "restore":
-        _print(version := tuning.restore(given["restore"]), as_json)
+        output.show(version := tuning.restore(given["restore"]), given)
         if save:
             text = commented(tuning.rubric_of(version.number), [f"untested: Version {version.number}."])
             write_text(save, text)
@@ -119,29 +116,28 @@ def tune(file: str, as_json: bool, **given: Any) -> None:
     elif step == "report":
         if (report := tuning.report) is None:
             raise InputError("This tuning has not been finished. Finish it with --finish.")
-        _print(report, as_json)
-        exports.write_html(given, report)
+        output.show(report, given)
         if save:
             say(f"Wrote {' and '.join(map(str, report.save(save)))}.")
     else:
         wrote = None
         if step is None:
-            choices = {name: given[name] for name in ("draft", "all_notes", "rounds")}
-            search = tuning.search(candidates, writer=writer, **choices)
+            search = tuning.search(
+                candidates, writer=writer, **flags.pick(given, "draft", "all_notes", "rounds")
+            )
             wrote = search.writer
             if search.draft and save and not as_json:
-                _print(search.draft, as_json)
+                output.show(search.draft, given | {"html": None})
             if len(tuning.versions) == 1 and not (candidates or writer):
                 say("There was nothing to try. Give --candidate FILE, --try FILE or --writer MODEL.")
         if step or save:
-            choices = {name: given[name] for name in ("version", "unseen_only", "probe_rows")}
-            _print(report := tuning.finish(save, **choices), as_json)
-            exports.write_html(given, report)
+            output.show(
+                tuning.finish(save, **flags.pick(given, "version", "unseen_only", "probe_rows")), given
+            )
             if written:
                 say(f"To use it, with the same model: --rubric {written[0]}")
         else:
-            _print(search, as_json)
-            exports.write_html(given, search)
+            output.show(search, given)
             say("The test rows are still unseen. To prove the gain, add --finish --save FILE.yaml.")
         sys.exit(3 if wrote and wrote.failed and not wrote.proposed else 0)
 
@@ -184,15 +180,6 @@ def writer_of(given: flags.Flags) -> "Model | None":
         timeout=given["timeout"],
         via=given["via"],
     )
-
-
-def _print(result: "Printed", as_json: bool) -> None:
-    from judge.views.terminal.tuning import view
-
-    if as_json:
-        output.print_json(result.model_dump(mode="json"))
-    else:
-        output.print_view(view(result))
 
 
 def _print_versions(tuning: "Tuning", as_json: bool) -> None:

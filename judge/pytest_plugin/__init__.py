@@ -34,7 +34,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     named = _SUITE_NAME.fullmatch(file_path.stem) or parent.session.isinitpath(file_path)
     if not (named and _is_suite(file_path)):
         return None
-    from judge.pytest_plugin.items import SuiteFile
+    from judge.pytest_plugin.collectors import SuiteFile
 
     return SuiteFile.from_parent(parent, path=file_path)
 
@@ -55,7 +55,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: objec
     kind = getattr(sys.modules.get("judge.running.suites.suite"), "Suite", None)
     if kind is None or name.startswith("_") or not issubclass(type(obj), kind):
         return None
-    from judge.pytest_plugin.items import SuiteObject
+    from judge.pytest_plugin.collectors import SuiteObject
 
     return SuiteObject.from_parent(collector, name=name, suite=obj)
 
@@ -74,8 +74,9 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
     notes: dict[str, set[str]] = {}
     for report in (it for reports in terminalreporter.stats.values() for it in reports):
         if found := getattr(report, "judge_scenario", None):
-            suites.setdefault(found[0], {})[found[1]] = found[2]
-            notes.setdefault(found[0], set()).update(found[3])
+            suite, position, summary, its_notes = found
+            suites.setdefault(suite, {})[position] = summary
+            notes.setdefault(suite, set()).update(its_notes)
     for name, scenarios in sorted(suites.items()):
         terminalreporter.section(f"report card: {name}")
         terminalreporter.line(_card([text for _, text in sorted(scenarios.items())]))

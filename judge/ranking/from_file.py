@@ -12,13 +12,13 @@ from judge.jobs.job import Job
 from judge.jobs.options import RankOptions
 from judge.judging.base import BaseJudge
 from judge.pairs.report import export_pairs
-from judge.ranking.columns import SIDES, SystemColumns
+from judge.ranking.answer_pairs import AnswersByTask, use_repeated_ids_as_groups
 from judge.ranking.from_pairs import PairJudging, given_pools, read_winners
 from judge.ranking.from_scores import rank_rows
-from judge.ranking.record import Record
+from judge.ranking.outcomes import Outcomes
 from judge.ranking.report import Ranking
-from judge.ranking.rows import Answers, use_repeated_ids_as_groups
 from judge.ranking.standings import ranking_of
+from judge.ranking.systems import SIDES, SystemColumns
 from judge.running.dataset import Dataset
 from judge.running.row_checks import Checks
 from judge.running.score import grade_dataset, validate
@@ -37,9 +37,8 @@ class FileRanker:
         self.columns = SystemColumns(dataset.name, dataset.columns, mapped)
         use_repeated_ids_as_groups(dataset)
         if out is not None:
-            check_fits(
-                out, dataset.columns, ((it.place, it.values) for it in dataset.records()), dataset.name
-            )
+            rows = ((it.place, it.values) for it in dataset.records())
+            check_fits(out, dataset.columns, rows, dataset.name)
 
     def by_winners(self, winner: str | None) -> Ranking:
         usual = (it for it in _WINNER_COLUMNS if find_column(it, self.dataset.columns))
@@ -49,16 +48,15 @@ class FileRanker:
             )
         record = read_winners(self.dataset, self.columns, self.columns.column(winner, "--winner"))
         record.notes += self.dataset.notes
-        return ranking_of(record, self._seed, source=self.dataset.name, method="winners")
+        return ranking_of(record, self._seed, "winners", source=self.dataset.name)
 
     async def by_scores(self, judges: Sequence[BaseJudge], checks: Checks | None) -> Ranking:
         if self._max_pairs:
             raise InputError("--max-pairs limits pairwise judging. Add --pairwise.")
         self._require("output")
-        read = Answers(self.dataset, self.columns, self._scale).record
-        report = await grade_dataset(
-            self._job, self.dataset, judges, notes=validate(self.dataset, judges, checks)
-        )
+        read = AnswersByTask(self.dataset, self.columns, self._scale).record
+        notes = validate(self.dataset, judges, checks)
+        report = await grade_dataset(self._job, self.dataset, judges, notes=notes)
         if self._out is not None:
             report.export(self._out)
         return rank_rows(report, self.columns, self._seed, read)
@@ -67,20 +65,17 @@ class FileRanker:
         self._require(*([f"output{side}" for side in SIDES] if self.columns.has_pairs else ["output"]))
         validate(self.dataset, [judge])
         if self.columns.has_pairs:
-            record = Record()
+            record = Outcomes()
             pools, pairs = given_pools(self.dataset, self.columns, record, self._seed)
         else:
-            answers = Answers(self.dataset, self.columns, self._scale)
+            answers = AnswersByTask(self.dataset, self.columns, self._scale)
             record, pools, pairs = answers.record, answers.pools(self._seed), answers.pairs
         judging = PairJudging(self._job, self.dataset, judge, record, self._seed)
         report = await judging.run(pools, pairs, self._max_pairs)
         if self._out is not None:
             export_pairs(report, self._out)
         record.notes += report.summary.notes
-        paid = report.summary.model_dump(include={"cost_usd", "spent_usd"})
-        return ranking_of(
-            record, self._seed, source=self.dataset.name, method="pairwise", report=report.id, **paid
-        )
+        return ranking_of(record, self._seed, "pairwise", [report], report=report.id)
 
     def _require(self, *fields: str) -> None:
         for field in fields:

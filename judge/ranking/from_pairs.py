@@ -3,23 +3,22 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
 from typing import Any
 
 from judge.common.errors import InputError
 from judge.common.text import one_line
 from judge.core.case import Case
 from judge.core.run import Run
-from judge.files.read import Record as Cells
+from judge.files.read import Record
 from judge.jobs.job import Graded, Job
 from judge.judging.base import BaseJudge
 from judge.pairs.pair_judge import POINTS, AnswerPair, PairJudge
 from judge.pairs.sources import PairRow, pair_cells, pair_of, with_own_context
-from judge.ranking.choosing import Chooser, Meeting
-from judge.ranking.columns import SystemColumns
-from judge.ranking.record import Comparisons, Record
-from judge.ranking.rows import Match, recorded_pairs
+from judge.ranking.answer_pairs import Matchup, recorded_pairs
+from judge.ranking.choosing import Chooser, SystemPair
+from judge.ranking.outcomes import Comparisons, Outcomes
 from judge.ranking.standings import require_joined
+from judge.ranking.systems import SystemColumns
 from judge.reports.report import Report
 from judge.running.dataset import Dataset
 from judge.running.grade import grade
@@ -30,8 +29,8 @@ COLUMNS = ["id", "group", "input", "system_a", "system_b", "output_a", "output_b
 _WINNERS = {points: winner for winner, points in POINTS.items()}
 
 
-def read_winners(dataset: Dataset, columns: SystemColumns, winner: str) -> Record:
-    record, blank = Record(), 0
+def read_winners(dataset: Dataset, columns: SystemColumns, winner: str) -> Outcomes:
+    record, blank = Outcomes(), 0
     for match, points in recorded_pairs(dataset, columns, record, winner):
         record.add_winner(match.a.answer, match.b.answer, match.group, points, match.label)
         blank += points is None
@@ -43,10 +42,10 @@ def read_winners(dataset: Dataset, columns: SystemColumns, winner: str) -> Recor
 
 
 def given_pools(
-    dataset: Dataset, columns: SystemColumns, record: Record, seed: int
-) -> tuple[Mapping[Meeting, Iterator[Match]], int]:
+    dataset: Dataset, columns: SystemColumns, record: Outcomes, seed: int
+) -> tuple[Mapping[SystemPair, Iterator[Matchup]], int]:
     """The pairs of a file that has two answers a row, and how many they are."""
-    pools: dict[Meeting, list[Match]] = defaultdict(list)
+    pools: dict[SystemPair, list[Matchup]] = defaultdict(list)
     planned = Comparisons(record.systems)
     for match, _ in recorded_pairs(dataset, columns, record):
         a, b = match.a.answer, match.b.answer
@@ -56,20 +55,22 @@ def given_pools(
     require_joined(list(record.systems), planned.games())
     for matches in pools.values():
         random.Random(seed).shuffle(matches)
-    return {meeting: iter(it) for meeting, it in pools.items()}, sum(map(len, pools.values()))
+    return {systems: iter(it) for systems, it in pools.items()}, sum(map(len, pools.values()))
 
 
 class PairJudging:
     """Judges the pairs that a Chooser picks, as one report of pairs, and adds the outcomes to the record."""
 
-    def __init__(self, job: Job, dataset: Dataset, judge: BaseJudge, record: Record, seed: int) -> None:
+    def __init__(self, job: Job, dataset: Dataset, judge: BaseJudge, record: Outcomes, seed: int) -> None:
         self._job, self._dataset, self._record, self._seed = job, dataset, record, seed
         self._judges = [PairJudge(judge)]
-        self._asked: list[Match] = []
+        self._asked: list[Matchup] = []
         self._points: dict[int, float | None] = {}
         self._capped = False
 
-    async def run(self, pools: Mapping[Meeting, Iterator[Match]], pairs: int, limit: int | None) -> Report:
+    async def run(
+        self, pools: Mapping[SystemPair, Iterator[Matchup]], pairs: int, limit: int | None
+    ) -> Report:
         job, record = self._job, self._record
         budget = min(pairs, limit or PAIRS_PER_SYSTEM * len(record.systems))
         chooser = Chooser(pools, len(record.systems), budget, self._seed)
@@ -87,11 +88,10 @@ class PairJudging:
             record.notes.append(f"Judged {len(self._asked):,} of the {pairs:,} possible pairs: {why}.")
         return report
 
-    def _rounds(self, chooser: Chooser[Match]) -> Iterator[Sequence[int]]:
-        numbers = count()
+    def _rounds(self, chooser: Chooser[Matchup]) -> Iterator[Sequence[int]]:
         for matches in chooser.rounds(self._record.judged):
+            chosen = range(len(self._asked), len(self._asked) + len(matches))
             self._asked += matches
-            chosen = [next(numbers) for _ in matches]
             yield chosen
             # In the order of asking, not of answering, so that a second run draws the same resamples.
             for number, it in zip(chosen, matches, strict=True):
@@ -116,7 +116,9 @@ class PairJudging:
 
     def _pair(self, number: int) -> PairRow:
         match, dataset = self._asked[number], self._dataset
-        rows = [Cells(*spooled_row(self._job.store, dataset.sheet, it.position)) for it in (match.a, match.b)]
+        rows = [
+            Record(*spooled_row(self._job.store, dataset.sheet, it.position)) for it in (match.a, match.b)
+        ]
         (case, first), (other, second) = map(dataset.layout.read, rows)
         if match.a.position == match.b.position:
             a, b = pair_of(dataset.layout, rows[0], first)
@@ -124,11 +126,8 @@ class PairJudging:
         else:
             a, b = with_own_context(case, first), with_own_context(other, second)
             name = f"{case.name} against {other.name}"
-        task = Case(
-            name=name,
-            group=match.group,
-            **case.model_dump(include={"input", "reference", "context", "policy"}),
-        )
+        asked = case.model_dump(include={"input", "reference", "context", "policy"})
+        task = Case(name=name, group=match.group, **asked)
         label = None if match.label is None else _WINNERS[match.label]
         return PairRow(number, task, Run(data=AnswerPair(a=a, b=b, label=label)))
 

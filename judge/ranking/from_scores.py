@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from judge.common.costs import total_cost
 from judge.common.digest import digest
 from judge.common.errors import InputError
 from judge.common.text import one_line
 from judge.core.result import Result
-from judge.ranking.columns import SystemColumns, task_and_group
-from judge.ranking.record import Answer, Record
+from judge.ranking.outcomes import Outcomes, SystemAnswer
 from judge.ranking.report import GridCell, Ranking
 from judge.ranking.standings import ranking_of
+from judge.ranking.systems import SystemColumns, task_and_group
 from judge.reports.comparison import ItemResult
 from judge.reports.differences import changed_judges
 from judge.reports.report import Report
@@ -28,7 +26,7 @@ def score_of(result: Result) -> float | None:
     return min((score for score in known if score is not None), default=float(result.passed))
 
 
-def _add(record: Record, answer: Answer, result: Result, task: str, group: str) -> None:
+def _add(record: Outcomes, answer: SystemAnswer, result: Result, task: str, group: str) -> None:
     record.forbidden[answer.system] += bool(result.forbidden)
     if (score := score_of(result)) is not None:
         record.judged.add_score(answer, score, task, group)
@@ -40,27 +38,18 @@ def _add(record: Record, answer: Answer, result: Result, task: str, group: str) 
     record.unscored += 1
 
 
-def rank_rows(report: Report, columns: SystemColumns, seed: int, read: Record | None = None) -> Ranking:
+def rank_rows(report: Report, columns: SystemColumns, seed: int, read: Outcomes | None = None) -> Ranking:
     """For one report whose rows name their system. `read` already holds their answers and labels."""
-    record = read or Record()
+    record = read or Outcomes()
     for cells, result in report.saved.rows():
         answer = columns.answer(cells, f"row {result.name}", result.run.output)
         if read is None:
             record.see(answer)
         _add(record, answer, result, *task_and_group(result.case))
-    summary = report.summary
-    record.notes += summary.notes
+    record.notes += report.summary.notes
     slices = report.by(columns.used["system"]).slices
-    return ranking_of(
-        record,
-        seed,
-        {name: {"pass_rate": it.pass_rate} for name, it in slices.items()},
-        source=report.about.source,
-        method="scores",
-        cost_usd=summary.cost_usd,
-        spent_usd=summary.spent_usd,
-        report=report.id,
-    )
+    details = {name: {"pass_rate": it.pass_rate} for name, it in slices.items()}
+    return ranking_of(record, seed, "scores", [report], details, report=report.id)
 
 
 def rank_reports(reports: Mapping[str, Report], mapped: Mapping[str, str], seed: int) -> Ranking:
@@ -68,14 +57,14 @@ def rank_reports(reports: Mapping[str, Report], mapped: Mapping[str, str], seed:
     first, *others = reports.values()
     if any(it.about.kind != first.about.kind for it in others):
         raise InputError("Some of these reports are of rows and some of suites. Rank those of one kind.")
-    record, details = Record(), {}
+    record, details = Outcomes(), {}
     grid: dict[str, dict[str, GridCell]] = defaultdict(dict)
     for name, report in reports.items():
         about = report.about
         columns = SystemColumns(about.source, about.columns, mapped, system=name)
         for cells, result in report.saved.rows():
             if about.kind == "run":
-                answer = Answer(name, len(result.run.output), result.run.cost_usd, result.run.seconds)
+                answer = SystemAnswer(name, len(result.run.output), result.run.cost_usd, result.run.seconds)
                 task, group = digest([result.name, result.wording], 16), result.case.group or result.name
             else:
                 answer = columns.answer(cells, f"row {result.name}", result.run.output)
@@ -89,12 +78,7 @@ def rank_reports(reports: Mapping[str, Report], mapped: Mapping[str, str], seed:
         details[name] = {"pass_rate": report.summary.pass_rate, "report": report.id, "gate": gate}
         record.notes += [f"{name} was graded differently. {it}" for it in changed_judges(first.about, about)]
         record.notes += [f"The job of {name} did not finish."] * (not report.finished)
-    costs: dict[str, Any] = {
-        field: total_cost(getattr(it.summary, field) for it in reports.values())
-        for field in ("cost_usd", "spent_usd")
-    }
-    source = ", ".join(dict.fromkeys(it.about.source for it in reports.values()))
-    return ranking_of(record, seed, details, source=source, method="scores", grid=grid, **costs)
+    return ranking_of(record, seed, "scores", reports.values(), details, grid=grid)
 
 
 def rank_stored(

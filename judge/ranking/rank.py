@@ -38,10 +38,10 @@ async def arank(
     A Suite is run on each of its candidates. `out` is a file for the rows or pairs that were judged.
     """
     # These import numpy and scipy.
-    from judge.ranking.columns import FIELDS
     from judge.ranking.from_file import FileRanker
     from judge.ranking.from_scores import rank_stored
     from judge.ranking.from_suite import rank_candidates, run_candidates
+    from judge.ranking.systems import FIELDS
 
     options = checked(RankOptions, options)
     if isinstance(source, Suite):
@@ -84,11 +84,7 @@ rank = blocking(arank)
 
 
 def _holds_reports(source: object) -> TypeGuard[Reports]:
-    items = (
-        source.values()
-        if isinstance(source, Mapping)
-        else source
-        if isinstance(source, list | tuple)
-        else [source]
-    )
+    if isinstance(source, Mapping):
+        source = list(source.values())
+    items = source if isinstance(source, list | tuple) else [source]
     return bool(items) and all(isinstance(it, Report) for it in items)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel
 
 from judge.core.viewing import HasPage, HasText
+from judge.reports.score_kinds import ScoreKind
 from judge.stats.figure import Figure
 from judge.stats.rates import Gate
 
@@ -23,7 +24,7 @@ class Place(BaseModel, frozen=True, defer_build=True):
     """From `rank_low`, the best, to this is a 95% range for the system's rank."""
 
 
-class Standing(Place, frozen=True):
+class RankedSystem(Place, frozen=True):
     rank: int
     rows: int
     comparisons: int
@@ -65,7 +66,9 @@ class GridCell(BaseModel, frozen=True, defer_build=True):
 class Ranking(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
     source: str
     method: Method
-    ranking: list[Standing]
+    score_kind: ScoreKind | None = None
+    """Of each system's `mean_score`, if there are judges and they all give one kind."""
+    ranking: list[RankedSystem]
     """Best first."""
     not_told_apart: list[tuple[str, str]]
     """Neighbours whose order may be chance."""
@@ -85,7 +88,7 @@ class Ranking(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
     report: str | None = None
     """The stored report of the rows or pairs that were judged."""
 
-    def __getitem__(self, system: str) -> Standing:
+    def __getitem__(self, system: str) -> RankedSystem:
         return {it.system: it for it in self.ranking}[system]
 
     @property

@@ -1,17 +1,20 @@
 """From a record of comparisons to a ranking."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
+from judge.common.costs import total_cost
 from judge.common.errors import InputError
 from judge.common.text import one_line, plural
-from judge.ranking.record import Record
-from judge.ranking.report import LabelAgreement, Place, Ranking, Standing
+from judge.ranking.outcomes import Outcomes
+from judge.ranking.report import LabelAgreement, Method, Place, RankedSystem, Ranking
+from judge.reports.report import Report
+from judge.reports.score_kinds import shared_kind
 from judge.stats.bradley_terry import Games
 from judge.stats.ranks import Order, kendall, order
 from judge.stats.rates import clustered_rate
@@ -20,21 +23,27 @@ FEW_GROUPS = 20
 
 
 def ranking_of(
-    record: Record, seed: int, details: Mapping[str, Mapping[str, Any]] | None = None, **about: Any
+    record: Outcomes,
+    seed: int,
+    method: Method,
+    reports: Collection[Report] = (),
+    details: Mapping[str, Mapping[str, Any]] | None = None,
+    **about: Any,
 ) -> Ranking:
-    """`details` has further fields of each system's Standing."""
+    """`reports` hold what was judged. `details` has further fields of each system's RankedSystem."""
+    about.setdefault("source", ", ".join(dict.fromkeys(it.about.source for it in reports)))
     names, games = list(record.systems), record.judged.games()
     require_joined(names, games, f" {' '.join(record.notes)}" if record.unscored else "")
     found, notes = order(games, seed), list(record.notes)
     ones = np.ones(len(games.a))
     played, won = games.totals(ones, ones), games.totals(games.points, 1 - games.points)
-    standings = []
+    standings, ratings = [], _ratings(found)
     for place in _places(names, found):
         name, at = place.system, record.systems[place.system]
         standings.append(
-            Standing(
+            RankedSystem(
                 **dict(place),
-                rank=1 + int((_ratings(found) > _ratings(found)[at] + 1e-6).sum()),
+                rank=1 + int((ratings > ratings[at] + 1e-6).sum()),
                 rows=record.rows[name],
                 comparisons=int(played[at]),
                 win_rate=won[at] / played[at],
@@ -58,6 +67,10 @@ def ranking_of(
         notes.append("The labelled pairs do not join all the systems, so the labels give no order.")
     neighbours = pairwise(it.system for it in standings)
     return Ranking(
+        method=method,
+        score_kind=shared_kind(reports) if method == "scores" else None,
+        cost_usd=total_cost(it.summary.cost_usd for it in reports),
+        spent_usd=total_cost(it.summary.spent_usd for it in reports),
         ranking=standings,
         not_told_apart=[
             (a, b) for a, b in neighbours if found.margin[record.systems[a], record.systems[b]] <= 1
@@ -103,7 +116,7 @@ def _places(names: list[str], found: Order) -> list[Place]:
     return sorted(places, key=lambda it: (-round(it.rating.value or 0, 6), it.system))
 
 
-def _agreement(record: Record, judged: Order, seed: int) -> LabelAgreement | None:
+def _agreement(record: Outcomes, judged: Order, seed: int) -> LabelAgreement | None:
     names, games = list(record.systems), record.labelled.games()
     if games.sets_that_met().any():
         return None

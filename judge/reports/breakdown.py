@@ -50,8 +50,8 @@ class Breakdown(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
     def __getitem__(self, value: str) -> Slice:
         return self.slices[value]
 
-    def most_telling(self, count: int) -> dict[str, Slice]:
-        return _most_telling(self.slices, count)
+    def lowest(self, count: int) -> dict[str, Slice]:
+        return _lowest(self.slices, count)
 
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd
@@ -102,17 +102,12 @@ def break_down(
         if (p_value := whole.p_value(groups)) <= ALPHA:
             suspects[value] = p_value, found
         if len(kept) > 2 * MAX_KEPT:
-            kept = _most_telling(kept, MAX_KEPT)
+            kept = _lowest(kept, MAX_KEPT)
             suspects = dict(nsmallest(MAX_KEPT, suspects.items(), key=lambda it: it[1][0]))
     for value in stats.significant({value: it[0] for value, it in suspects.items()}, total):
         kept[value] = suspects[value][1].model_copy(update={"worse": True})
-    return Breakdown(
-        column=column,
-        slices=_most_telling(kept, MAX_KEPT),
-        values=total,
-        overlapping=overlapping,
-        gates=gates,
-    )
+    slices = _lowest(kept, MAX_KEPT)
+    return Breakdown(column=column, slices=slices, values=total, overlapping=overlapping, gates=gates)
 
 
 def gate_on_slices(
@@ -152,7 +147,7 @@ def _gate(found: Slice, scenarios: list[Gate], bar: float) -> Gate:
     return gate(found.passed, found.unscored, found.rows, bar)
 
 
-def _most_telling(slices: Mapping[str, Slice], count: int) -> dict[str, Slice]:
+def _lowest(slices: Mapping[str, Slice], count: int) -> dict[str, Slice]:
     """Picks by the interval's high end, so that single failed rows do not crowd out a large, poor slice."""
 
     def priority(value: str) -> tuple[bool, bool, bool, float]:

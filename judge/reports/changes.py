@@ -5,7 +5,7 @@ from typing import Any
 
 from judge.reports.comparison import KINDS, MAX_WITH_TURNS, Change, ChangeKind
 from judge.reports.pairing import ReportItems
-from judge.reports.parting import Parting, partings
+from judge.reports.turn_differences import TurnDifference, first_differences
 from judge.stats.rates import Gate
 from judge.stats.significance import Test
 
@@ -70,8 +70,8 @@ def changes_by_kind(
 
 def _turns_that_differ(
     old: ReportItems, new: ReportItems, names: list[_Names]
-) -> dict[_Names, list[Parting]]:
+) -> dict[_Names, list[TurnDifference]]:
     pairs = [(was, now) for was, now in names if was is not None and now is not None]
     after = new.report.saved.chats_named([now for _, now in pairs]) if pairs else {}
     before = old.report.saved.chats_named([was for was, _ in pairs]) if after else {}
-    return {(was, now): partings(before.get(was, []), after.get(now, [])) for was, now in pairs}
+    return {(was, now): first_differences(before.get(was, []), after.get(now, [])) for was, now in pairs}

@@ -1,6 +1,6 @@
 """The columns that grading adds to a row."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,25 +10,15 @@ from judge.checks.retrieval import MEASURES
 from judge.common.costs import total_cost
 from judge.core.result import Result
 from judge.core.verdict import Claim
-from judge.reports.summary import JudgeSummary
+from judge.reports.summary import Summary
 
-RUN_COLUMNS = [
-    "scenario",
-    "wording",
-    "repeat",
-    "input",
-    "output",
-    "status",
-    "error",
-    "steps",
-    "log",
-    "seconds",
-]
+OF_RUNS = ["scenario", "wording", "repeat", "input", "output", "status", "error", "steps", "log", "seconds"]
 
 
-def run_cells(result: Result) -> dict[str, Any]:
-    """A live run as a row, which `judge score` can read back."""
-    fields = {*RUN_COLUMNS, "messages"} if result.run.turns else set(RUN_COLUMNS)
+def run_cells(stored: str) -> dict[str, Any]:
+    """The stored result of a live run as a row, which `judge score` can read back."""
+    result = Result.model_validate_json(stored)
+    fields = {*OF_RUNS, "messages"} if result.run.turns else set(OF_RUNS)
     run = result.run.model_dump(mode="json", include=fields, exclude_none=True)
     which = {"scenario": result.name, "wording": result.wording, "repeat": result.repeat}
     return {**which, "input": result.case.input, **run}
@@ -40,12 +30,12 @@ def _suffixes(judges: Sequence[str]) -> dict[str, str]:
     return {judges[0] if judges else "": ""}
 
 
-def added_columns(judges: Sequence[str]) -> list[str]:
+def added(judges: Sequence[str]) -> list[str]:
     each = [f"judge_{what}{suffix}" for suffix in _suffixes(judges).values() for what in ("score", "reason")]
     return ["judge_result", *each, "judge_failures", "judge_cost_usd"]
 
 
-class _Scored(BaseModel, defer_build=True):
+class _VerdictCells(BaseModel, defer_build=True):
     score: float | None
     reason: str = ""
     cost_usd: float | None = 0.0
@@ -60,7 +50,7 @@ class ResultSummary(BaseModel, defer_build=True):
 
     status: str
     failures: list[str] = Field(default_factory=list)
-    verdicts: dict[str, _Scored] = Field(default_factory=dict)
+    verdicts: dict[str, _VerdictCells] = Field(default_factory=dict)
     retrieval: dict[str, float] = Field(default_factory=dict)
     split: bool = False
 
@@ -68,8 +58,8 @@ class ResultSummary(BaseModel, defer_build=True):
 Details = dict[str, Callable[[ResultSummary], Any]]
 
 
-def detail_columns(judges: Mapping[str, JudgeSummary]) -> Details:
-    """The further columns of cascades, panels and judges of claims, each with what reads its cell."""
+def details(summary: Summary) -> Details:
+    """The further columns of cascades, panels, claims and retrieval, each with what reads its cell."""
 
     def read(name: str, field: str, result: ResultSummary) -> Any:
         return getattr(result.verdicts.get(name), field, None)
@@ -77,24 +67,21 @@ def detail_columns(judges: Mapping[str, JudgeSummary]) -> Details:
     def claims(name: str, result: ResultSummary) -> list[dict[str, Any]]:
         return [claim.model_dump() for claim in read(name, "claims", result) or ()]
 
-    details: Details = {}
-    for name, suffix in _suffixes(list(judges)).items() if judges else ():
-        if judges[name].stages:
-            details[f"judge_stage{suffix}"] = partial(read, name, "stage")
-        if judges[name].mean_spread is not None:
-            details[f"judge_spread{suffix}"] = partial(read, name, "spread")
-            details["judge_split"] = lambda result: result.split
-    for name, suffix in _suffixes(list(judges)).items() if judges else ():
-        if judges[name].claims:
-            details[f"judge_claims{suffix}"] = partial(claims, name)
-    return details
-
-
-def retrieval_columns() -> Details:
-    def read(name: str, result: ResultSummary) -> float | None:
+    def retrieval(name: str, result: ResultSummary) -> float | None:
         return result.retrieval.get(name)
 
-    return {f"judge_{name}": partial(read, name) for name in MEASURES}
+    found: Details = {}
+    suffixes = _suffixes(list(summary.judges))
+    for name, judge in summary.judges.items():
+        if judge.stages:
+            found[f"judge_stage{suffixes[name]}"] = partial(read, name, "stage")
+        if judge.mean_spread is not None:
+            found[f"judge_spread{suffixes[name]}"] = partial(read, name, "spread")
+            found["judge_split"] = lambda result: result.split
+    for name, judge in summary.judges.items():
+        if judge.claims:
+            found[f"judge_claims{suffixes[name]}"] = partial(claims, name)
+    return found | {f"judge_{name}": partial(retrieval, name) for name in MEASURES if summary.retrieval}
 
 
 def added_cells(result: ResultSummary, judges: Sequence[str]) -> dict[str, Any]:

@@ -11,9 +11,10 @@ from judge.reports.comparison import KINDS, ChangeKind, Comparison, ItemResult, 
 from judge.reports.differences import changed_settings, diff, tools_text
 from judge.reports.measures import Measure, compare_measures, pass_rates
 from judge.reports.pairing import ReportItems, changed_cases, join
-from judge.reports.prompts import changed_prompt
 from judge.reports.report import Report, load_baseline
+from judge.reports.score_kinds import shared_kind
 from judge.reports.slice_changes import slice_changes
+from judge.reports.system_prompts import changed_prompt
 from judge.stats.measures import each_measure
 from judge.stats.rates import Gate
 from judge.stats.repeats import Tries
@@ -68,6 +69,9 @@ def compare_lazily(
     if numbered and not paired:
         joined = {}  # two samples of traffic share a few questions by chance, and those are not test cases
     whole, tests, measures = _test_pairs(was, now, joined) if paired else _test_samples(was, now)
+    for at, measure in enumerate(measures):
+        if measure.kind == "score":
+            measures[at] = measure.model_copy(update={"score_kind": shared_kind([old, new], measure.name)})
 
     forbidden = [name for name, it in now.items.items() if it.result.forbidden]
     unseen = not paired and not any(it.result.forbidden for it in was.items.values())

@@ -9,10 +9,10 @@ from judge.common.errors import GateError
 from judge.core.result import Result
 from judge.core.viewing import ForPage, HasPage, HasText
 from judge.reports.measures import Measure
-from judge.reports.parting import Parting
 from judge.reports.report import Report
 from judge.reports.scenarios import ScenarioSummary
 from judge.reports.slice_changes import SliceChange
+from judge.reports.turn_differences import TurnDifference
 from judge.stats.rates import Gate
 from judge.stats.repeats import Tries
 from judge.stats.significance import Direction, Overall, Test
@@ -77,7 +77,7 @@ class Change(BaseModel, frozen=True, defer_build=True):
     """
     old_name: str | None = None
     """For a row with no id that has moved: its number in the old report."""
-    partings: list[Parting] = []
+    partings: list[TurnDifference] = []
     """For a conversation that fails in either report: the first turn at which the two differ."""
 
     @property

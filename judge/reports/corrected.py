@@ -40,4 +40,4 @@ class Corrected(BaseModel, frozen=True, defer_build=True):
             return "inconclusive", reason + ("" if self.rate.value is None else "; it has no interval")
         if low >= required or high < required:
             return "inconclusive", f"{reason}; the {unknown:,} unscored could tip it"
-        return "inconclusive", f"{reason}; the interval holds the bar, and more labels would narrow it"
+        return "inconclusive", f"{reason}; that is inside the interval, which more labels would narrow"

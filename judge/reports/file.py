@@ -22,7 +22,7 @@ FORMAT = 1
 MAX_BYTES = 1_000_000_000
 
 
-class _Entry(BaseModel, defer_build=True):
+class _SavedResult(BaseModel, defer_build=True):
     result: Result
     cells: dict[str, Any] = {}
     cluster: str | None = None
@@ -32,7 +32,7 @@ class ReportFile(BaseModel, defer_build=True):
     finished: bool
     about: About
     summary: Summary
-    results: list[_Entry]
+    results: list[_SavedResult]
 
 
 def names_a_file(reference: str | int | Path) -> bool:

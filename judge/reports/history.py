@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Point(BaseModel, frozen=True, defer_build=True):
+class PastReport(BaseModel, frozen=True, defer_build=True):
     report: str
     created: datetime
     rows: int
@@ -35,7 +35,7 @@ class Point(BaseModel, frozen=True, defer_build=True):
 
 class History(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
     name: str
-    reports: list[Point]
+    reports: list[PastReport]
     """Oldest first."""
     notes: list[str] = []
 
@@ -56,12 +56,9 @@ def history(name: str = "last", *, store: str | Path = DEFAULT_PATH, limit: int 
     stored = [it for it in all_reports(store) if it.about.kind != "pairwise"][::-1]
     if name == "last" and stored and all(it.about.name != name for it in stored):
         name = stored[-1].about.name or stored[-1].about.source
-    of_source = [
-        it
-        for it in stored
-        if name in (it.about.source, Path(it.about.source).name) and not it.about.candidate
-    ]
-    found = [it for it in stored if it.about.name == name] or of_source
+    of_source = (it for it in stored if name in (it.about.source, Path(it.about.source).name))
+    found = [it for it in stored if it.about.name == name]
+    found = found or [it for it in of_source if not it.about.candidate]
     if not found:
         known = [it.about.name or it.about.source for it in reversed(stored)]
         fix = suggest(name, list(dict.fromkeys(known))[:20]) if known else "Name a job with --name."
@@ -77,9 +74,9 @@ def history(name: str = "last", *, store: str | Path = DEFAULT_PATH, limit: int 
     return History(name=name, reports=points, notes=[f"{what}: {n:,}." for what, n in counts.items() if n])
 
 
-def _point(report: Report, before: Report) -> Point:
+def _point(report: Report, before: Report) -> PastReport:
     about, summary = report.about, report.summary
-    return Point(
+    return PastReport(
         report=report.id,
         rows=summary.rows,
         unscored=summary.unscored,

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, TypeVar, cast
 from judge.common.text import one_line
 from judge.core.result import Result
 from judge.reports.causes import failed_checks
+from judge.reports.score_kinds import ScoreKind
 from judge.stats.measures import Sides, each_measure
 from judge.stats.significance import Overall
 
@@ -24,7 +25,7 @@ MAX_CHECKS = 50
 _SUBJECTS: dict[Subject, str] = {
     "runs": "share of runs {}",
     "judge": "pass rate of the judge {}",
-    "score": "mean score of {}",
+    "score": "mean {kind}score of {}",
     "criterion": "mean score of {}",
     "mark": "pass rate of the {} checks",
     "check": "pass rate of the check ({})",
@@ -39,6 +40,8 @@ class Measure(Overall, frozen=True):
     name: str
     scenario: str | None = None
     """Set where the figures are those of one scenario's runs."""
+    score_kind: ScoreKind | None = None
+    """Of a judge's mean score, unless the two reports differ in it."""
     old: float | None
     new: float | None
 
@@ -50,7 +53,9 @@ class Measure(Overall, frozen=True):
     def subject(self) -> str:
         name = self.name.replace("_", " ") if self.kind == "mark" else one_line(self.name, 80)
         where = f" in {one_line(self.scenario, 60)}" if self.scenario else ""
-        return _SUBJECTS[self.kind].format(name) + where
+        return (
+            _SUBJECTS[self.kind].format(name, kind=f"{self.score_kind} " if self.score_kind else "") + where
+        )
 
     @property
     def levels(self) -> list[str]:

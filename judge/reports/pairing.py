@@ -10,8 +10,8 @@ from judge.common.digest import digest
 from judge.core.result import Result
 from judge.reports.comparison import ItemResult, item_results
 from judge.reports.measures import Observed, Runs, shared
-from judge.reports.prompts import system_prompt
 from judge.reports.report import Report
+from judge.reports.system_prompts import system_prompt
 
 _ID_COLUMN = re.compile(r"(?:: |, | as )id(?:,|$)")
 _DIGITS = 12

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Literal
 
@@ -18,30 +18,21 @@ Part = tuple[Literal["judge", "criterion", "check"], str, str]
 """Its kind, its judge if it has one, and its name."""
 
 
-class Parts:
-    """Reads from a report's results which of their parts passed."""
-
-    def __init__(self, about: About) -> None:
-        self._rubrics = {judge.name: judge.rubric for judge in about.judges}
-
-    def outcomes(self, result: Result) -> Iterator[tuple[Part, bool]]:
-        """A part with no answer is left out."""
-        for name, verdict in result.verdicts.items():
-            if verdict.passed or verdict.missed or verdict.score is not None or _failed_in_part(result, name):
-                yield ("judge", name, ""), verdict.passed
-            rubric = self.rubric(result, name) if verdict.criteria else None
-            penalties = [it.name for it in rubric.criteria if it.weight < 0] if rubric else []
-            for criterion, grade in verdict.criteria.items():
-                if grade.score is not None:
-                    yield ("criterion", name, criterion), (grade.score >= 0.5) != (criterion in penalties)
-        # An older result has only its marks.
-        for check, held in result.checks.items() or result.marks.items():
-            if held is not None:
-                yield ("check", "", check), held
-
-    def rubric(self, result: Result, judge: str) -> Rubric | None:
-        own = (it for it in result.case.rubric or () if isinstance(it, Rubric) and it.name == judge)
-        return next(own, self._rubrics.get(judge))
+def _outcomes(result: Result, rubrics: Mapping[str, Rubric | None]) -> Iterator[tuple[Part, bool]]:
+    """Whether each part of a result passed. A part with no answer is left out."""
+    for name, verdict in result.verdicts.items():
+        if verdict.passed or verdict.missed or verdict.score is not None or _failed_in_part(result, name):
+            yield ("judge", name, ""), verdict.passed
+        own = (it for it in result.case.rubric or () if isinstance(it, Rubric) and it.name == name)
+        rubric = next(own, rubrics.get(name)) if verdict.criteria else None
+        penalties = [it.name for it in rubric.criteria if it.weight < 0] if rubric else []
+        for criterion, grade in verdict.criteria.items():
+            if grade.score is not None:
+                yield ("criterion", name, criterion), (grade.score >= 0.5) != (criterion in penalties)
+    # An older result has only its marks.
+    for check, held in result.checks.items() or result.marks.items():
+        if held is not None:
+            yield ("check", "", check), held
 
 
 def _failed_in_part(result: Result, judge: str) -> bool:
@@ -51,13 +42,14 @@ def _failed_in_part(result: Result, judge: str) -> bool:
 
 class PartRates:
     def __init__(self, about: About) -> None:
-        self._parts, self._is_suite = Parts(about), about.kind == "run"
+        self._rubrics = {judge.name: judge.rubric for judge in about.judges}
+        self._is_suite = about.kind == "run"
         self._alone = Counter[tuple[Part, bool]]()
         self._grouped: SliceCounts | None = None
         self._key = cache(json.dumps)
 
     def add(self, result: Result) -> None:
-        outcomes = list(self._parts.outcomes(result))
+        outcomes = list(_outcomes(result, self._rubrics))
         group = result.case.group or (result.name if self._is_suite else None)
         if group is not None and self._grouped is None:
             self._grouped = SliceCounts()

@@ -14,19 +14,11 @@ from judge.common.text import harmless
 from judge.core.result import Result
 from judge.core.viewing import HasPage, HasText
 from judge.files.write import check_destination, write_table
+from judge.reports import columns
 from judge.reports.about import About
 from judge.reports.breakdown import Breakdown, break_down
 from judge.reports.causes import Cause, count_causes
-from judge.reports.columns import (
-    RUN_COLUMNS,
-    Details,
-    ResultSummary,
-    added_cells,
-    added_columns,
-    detail_columns,
-    retrieval_columns,
-    run_cells,
-)
+from judge.reports.columns import Details, ResultSummary
 from judge.reports.file import ReportFile, in_memory, names_a_file, read_report, report_json
 from judge.reports.part_rates import PartRates
 from judge.reports.summary import Summary, Tally
@@ -169,7 +161,7 @@ class Report(HasText, HasPage, Sequence[Result]):
         import pandas as pd
 
         frame = pd.DataFrame(self.table_rows(), columns=self.table_columns())
-        numbers = [it for it in added_columns(self._judges) if it.startswith(("judge_score", "judge_cost"))]
+        numbers = [it for it in columns.added(self._judges) if it.startswith(("judge_score", "judge_cost"))]
         return frame.astype(dict.fromkeys(numbers, "Float64"))
 
     def export(self, out: str | Path, only: Only | None = None, *, bom: bool = False) -> None:
@@ -185,22 +177,20 @@ class Report(HasText, HasPage, Sequence[Result]):
 
     @cached_property
     def _details(self) -> Details:
-        return detail_columns(self.summary.judges) | (retrieval_columns() if self.summary.retrieval else {})
+        return columns.details(self.summary)
 
     def table_columns(self) -> list[str]:
-        added = [*added_columns(self._judges), *self._details]
-        of_runs = [*RUN_COLUMNS, "messages"] if self.about.has_conversations else RUN_COLUMNS
-        return list(dict.fromkeys([*(self.about.columns or of_runs), *added]))
+        of_runs = [*columns.OF_RUNS, "messages"] if self.about.has_conversations else columns.OF_RUNS
+        own = self.about.columns or of_runs
+        return list(dict.fromkeys([*own, *columns.added(self._judges), *self._details]))
 
     def table_rows(self, only: Only | None = None) -> Iterator[dict[str, Any]]:
         wanted = kind_test(only)
         for _, cells, text in self.saved.texts():
             if wanted(outcome := ResultSummary.model_validate_json(text)):
-                row = (
-                    from_formats(json.loads(cells)) if cells else run_cells(Result.model_validate_json(text))
-                )
+                row = from_formats(json.loads(cells)) if cells else columns.run_cells(text)
                 details = {column: read(outcome) for column, read in self._details.items()}
-                yield row | added_cells(outcome, self._judges) | details
+                yield row | columns.added_cells(outcome, self._judges) | details
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It goes to another process as plain data, with no tie to the store."""
@@ -217,12 +207,13 @@ class Report(HasText, HasPage, Sequence[Result]):
     @overload
     def __getitem__(self, index: slice) -> list[Result]: ...
     def __getitem__(self, index: int | slice) -> Result | list[Result]:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, int):
-            return self.saved.slice(chosen, 1)[0]
-        first = min(chosen, default=0)
-        span = self.saved.slice(first, max(chosen, default=-1) + 1 - first)
-        return [span[position - first] for position in chosen]
+        chosen = self._positions[index]
+        return self.saved.at(chosen) if isinstance(chosen, int) else list(map(self.saved.at, chosen))
+
+    @cached_property
+    def _positions(self) -> list[int]:
+        """A sample of a file's rows leaves gaps between them."""
+        return self.saved.positions()
 
     def __repr__(self) -> str:
         counts = self.summary.model_dump(include={"rows", "passed", "failed", "incomplete", "unscored"})
@@ -273,14 +264,8 @@ def last_good(
         about = report.about
         shared = about.scenarios.keys() & scenarios
         same = about.source == source and (shared or not (scenarios or about.scenarios))
-        if (
-            same
-            and about.candidate == candidate
-            and about.kind != "pairwise"
-            and about != unless
-            and report.finished
-            and report.gate == "passed"
-        ):
+        comparable = same and about.candidate == candidate and about.kind != "pairwise" and about != unless
+        if comparable and report.finished and report.gate == "passed":
             if about.whole or 0 < len(shared) == len(scenarios):
                 return report
             fallback = report if fallback is None else fallback

@@ -1,6 +1,6 @@
 """A report's figures, gathered one result at a time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from pydantic import BaseModel, Field
@@ -86,19 +86,14 @@ class Summary(BaseModel, frozen=True, defer_build=True):
     simulated_users: SimulatedUsers | None = None
 
     def with_part_rates(self, rates: Mapping[Part, Figure]) -> "Summary":
-        def of(kind: str, judge: str) -> dict[str, Figure]:
-            return {part[2]: rate for part, rate in rates.items() if part[:2] == (kind, judge)}
-
-        judges = {
-            name: it.model_copy(
-                update={
-                    "pass_rate": of("judge", name).get("", it.pass_rate),
-                    "criteria": of("criterion", name),
-                }
-            )
-            for name, it in self.judges.items()
-        }
-        return self.model_copy(update={"judges": judges, "checks": of("check", "")})
+        found = defaultdict[tuple[str, str], dict[str, Figure]](dict)
+        for (kind, judge, name), rate in rates.items():
+            found[kind, judge][name] = rate
+        judges = {}
+        for name, it in self.judges.items():
+            rate = found["judge", name].get("", it.pass_rate)
+            judges[name] = it.model_copy(update={"pass_rate": rate, "criteria": found["criterion", name]})
+        return self.model_copy(update={"judges": judges, "checks": found["check", ""]})
 
 
 class _Scores:

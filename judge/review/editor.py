@@ -72,9 +72,8 @@ class RubricEditor:
         if self.start.judge is None:
             raise InputError("There is no one rubric to edit. Start again with one --rubric, or with none.")
         options: Any = {**self._jobs.options, "name": self._jobs.name, "seed": self._labelling.seed}
-        return Tuning(
-            self.start.judge, labelled(self._labelling.rows, entries, places), **options, as_used=True
-        )
+        rows = labelled(self._labelling.rows, entries, places)
+        return Tuning(self.start.judge, rows, **options, as_used=True)
 
     def _split(self) -> Future[list[Split]]:
         """Splits all the rows once. The store keeps the split, so later tunings need only labelled rows."""
@@ -93,8 +92,7 @@ class RubricEditor:
     async def _on(self, entries: Sequence[Entry]) -> Tuning:
         await _shared(self._split())
         if self._tuning is None or entries != self._tuned_on:
-            rows, keys = self._labelling.rows, {entry.key for entry in entries}
-            places = [at for at, key in enumerate(rows.keys) if key in keys or at in rows.given] or [0]
+            places = self._labelling.rows.with_labels({entry.key for entry in entries}) or [0]
             self._tuning, self._tuned_on, self._places = self._open(entries, places), entries, places
         return self._tuning
 
@@ -153,9 +151,8 @@ class RubricEditor:
 
         async def step(tuning: Tuning) -> None:
             self.search_notes, self.draft_is_new = [], False
-            await tuning.atry_rubric(
-                read(tuning.current.rubric), note.strip(), on_progress=self._jobs.advance
-            )
+            edited = read(tuning.current.rubric)
+            await tuning.atry_rubric(edited, note.strip(), on_progress=self._jobs.advance)
 
         self._run(step)
 

@@ -11,7 +11,7 @@ from judge.files import promptfoo_asserts
 from judge.files.cells import blank
 from judge.files.fields import OUR_PREFIX, RANDOM_COLUMN, field_of, folded
 from judge.files.write import write_table
-from judge.review.source import Rows
+from judge.review.source import ReviewedRows
 from judge.store.labels import SETTLED, Entry, majority, random_sample, votes
 
 FIELDS = ["id", "group", "input", "output", "reference", "context", "messages", "steps", "log", "contains"]
@@ -20,7 +20,7 @@ _WORDS = {True: "pass", False: "fail", None: None}
 _NOTE_COLUMNS = ("labelnote", "note", "notes")
 
 
-def export(rows: Rows, entries: Sequence[Entry], out: str | Path) -> None:
+def export(rows: ReviewedRows, entries: Sequence[Entry], out: str | Path) -> None:
     ours = {*map(folded, [*LABELS, *rows.layout.columns.values()]), "vars"}
     others = [
         column
@@ -38,7 +38,7 @@ def export(rows: Rows, entries: Sequence[Entry], out: str | Path) -> None:
 
 
 def labelled(
-    rows: Rows, entries: Sequence[Entry], places: Iterable[int], others: Sequence[str] = ()
+    rows: ReviewedRows, entries: Sequence[Entry], places: Iterable[int], others: Sequence[str] = ()
 ) -> Iterator[dict[str, Any]]:
     """A label given here takes the place of one that the file came with."""
     given = votes(entries)

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from judge.common.errors import InputError, JudgeError
 from judge.review.judging import judge_row
-from judge.review.labelling import Turn, View
+from judge.review.labelling import QueuedRow, View
 from judge.review.listing import own_labels, raters
 from judge.review.pages import Handler, Note, Numbered, Pages, read
 from judge.store.labels import Queue
@@ -54,7 +54,7 @@ class LabelRoutes:
         self.writes: list[Handler] = [self.label, self.undo, self.verdict, self.change, self.settle]
 
     async def _turn(
-        self, name: str, view: View, turn: Turn | None = None, note: str | None = None
+        self, name: str, view: View, turn: QueuedRow | None = None, note: str | None = None
     ) -> Response:
         """Nothing that is sent here depends on the verdict of the row being labelled."""
         entries = self._labelling.entries()
@@ -69,7 +69,7 @@ class LabelRoutes:
     async def turn(self, request: Request) -> Response:
         given = await read(_InView, request)
         place = self._labelling.rows.places.get(given.key or "")
-        return await self._turn("turn", given.view, None if place is None else Turn(place, given.queue))
+        return await self._turn("turn", given.view, None if place is None else QueuedRow(place, given.queue))
 
     async def label(self, request: Request) -> Response:
         given = await read(_NewLabel, request)

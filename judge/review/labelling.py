@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from judge.common.errors import InputError
-from judge.review.source import Rows
+from judge.review.source import ReviewedRows
 from judge.review.verdicts import Verdicts
 from judge.store import labels
 from judge.store.database import Store
@@ -17,7 +17,7 @@ WORDS = {True: "pass", False: "fail", None: "skip"}
 _CHANGED = "This row's labels changed after this page showed it, so nothing was saved."
 
 
-class Turn(NamedTuple):
+class QueuedRow(NamedTuple):
     place: int
     queue: Queue
 
@@ -29,7 +29,7 @@ class Stale(InputError):
 class Labelling:
     """`seen` is the number of the rater's last entry on a row when the page showed it, or 0 for none."""
 
-    def __init__(self, rows: Rows, verdicts: Verdicts, store: Store, rater: str, seed: int) -> None:
+    def __init__(self, rows: ReviewedRows, verdicts: Verdicts, store: Store, rater: str, seed: int) -> None:
         self.rows, self.verdicts, self.store, self.rater, self.seed = rows, verdicts, store, rater, seed
         # Unlike a verdict, a lost label cannot be computed again.
         store.sync_every_write()
@@ -59,7 +59,7 @@ class Labelling:
 
     def next(
         self, view: View, entries: Sequence[Entry], mistakes: Sequence[int] | None = None
-    ) -> Turn | None:
+    ) -> QueuedRow | None:
         """`mistakes` are the rows to offer as disagreements with the judge, in place of all of them."""
         own = self.own(entries)
         if view == "skipped":
@@ -70,11 +70,11 @@ class Labelling:
             order = [*self.split_rows(entries), *(self.mistakes(entries) if mistakes is None else mistakes)]
         else:
             order = self._drawn if view == "random" else self.verdicts.uncertain
-        return next((Turn(place, view) for place in order if self.rows.keys[place] not in done), None)
+        return next((QueuedRow(place, view) for place in order if self.rows.keys[place] not in done), None)
 
-    def turn_of(self, entry: Entry) -> Turn:
+    def turn_of(self, entry: Entry) -> QueuedRow:
         assert entry.queue != SETTLED
-        return Turn(self.rows.places[entry.key], entry.queue)
+        return QueuedRow(self.rows.places[entry.key], entry.queue)
 
     def split_rows(self, entries: Iterable[Entry]) -> list[int]:
         """Those whose raters differ, and have not settled it."""

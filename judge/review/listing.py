@@ -28,7 +28,7 @@ class Dispute(NamedTuple):
     seen: int
 
 
-class Raters(NamedTuple):
+class Disputes(NamedTuple):
     shared: int
     """The rows that more than one rater has labelled."""
     disputes: list[Dispute]
@@ -58,7 +58,7 @@ def _text(labelling: Labelling, place: int) -> str:
     return " ".join([case.name, *texts])
 
 
-def raters(labelling: Labelling, entries: Sequence[Entry]) -> Raters:
+def raters(labelling: Labelling, entries: Sequence[Entry]) -> Disputes:
     rows, given = labelling.rows, votes(entries)
     latest = {entry.key: entry.id for entry in entries}
     shared, disputes = 0, []
@@ -73,4 +73,4 @@ def raters(labelling: Labelling, entries: Sequence[Entry]) -> Raters:
             in_use = rows.given[place].passed if place in rows.given else None
             label = majority(here.values()) if here else in_use
             disputes.append(Dispute(place, key, own, in_file, here.get(""), label, latest.get(key, 0)))
-    return Raters(shared, sorted(disputes, key=lambda it: it.settled is not None))
+    return Disputes(shared, sorted(disputes, key=lambda it: it.settled is not None))

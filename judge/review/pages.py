@@ -15,7 +15,6 @@ from judge.review.background import BackgroundJobs
 from judge.review.editor import RubricEditor
 from judge.review.labelling import WORDS, Labelling
 from judge.views.html.templating import asset, environment, source_hash
-from judge.views.wording import review as review_words
 
 M = TypeVar("M", bound=BaseModel)
 Handler = Callable[[Request], Awaitable[Response]]
@@ -52,13 +51,8 @@ class Pages:
             f"script-src {source_hash(asset('script.js'))} {source_hash(script)}; "
             "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
         )
-        self._shared: dict[str, Any] = {
-            "style": style,
-            "script": script,
-            "policy": self.policy,
-            "token": token,
-        }
-        self._shared |= {"labelling": labelling, "jobs": jobs, "editor": editor, "review_words": review_words}
+        self._shared: dict[str, Any] = {"labelling": labelling, "jobs": jobs, "editor": editor}
+        self._shared |= {"style": style, "script": script, "policy": self.policy, "token": token}
         self._shared |= {"MAX_NOTE": MAX_NOTE, "WORDS": WORDS}
 
     def render(self, name: str, **values: Any) -> Response:

@@ -12,12 +12,13 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 
 from judge.common.errors import InputError
 from judge.review.export import export, labelled
-from judge.review.figures import rows_by_rater, sample_figures
 from judge.review.judging import judge_all
 from judge.review.pages import Handler, Numbered, Pages, as_file, read
+from judge.review.sample_figures import rows_by_rater, sample_figures
 from judge.store.labels import votes
 from judge.tuning.report import TuningReport
-from judge.views.wording import tuning as tuning_words
+from judge.views.html.limits import FILE
+from judge.views.html.page import page
 
 if TYPE_CHECKING:
     from judge.training.report import TrainingReport
@@ -35,28 +36,16 @@ class _ExportFormat(BaseModel):
 
 class ResultRoutes:
     def __init__(self, pages: Pages) -> None:
-        self._labelling, self._jobs, self._editor, self._pages = (
-            pages.labelling,
-            pages.jobs,
-            pages.editor,
-            pages,
-        )
+        self._pages, self._labelling = pages, pages.labelling
+        self._jobs, self._editor = pages.jobs, pages.editor
         self._training: TrainingReport | None = None
         self.reads: list[Handler] = [self.prove, self.proof, self.tested, self.trained]
         self.reads += [self.results, self.export, self.progress]
         self.writes: list[Handler] = [self.finish, self.train, self.judge, self.stop]
 
     async def prove(self, _: Request) -> Response:
-        from judge.views.wording import training as training_words  # it loads scikit-learn
-
-        return self._pages.render(
-            "prove",
-            it=self._editor.start.judge and await self._editor.status(),
-            training=self._training,
-            tuning_words=tuning_words,
-            training_words=training_words,
-            PROBE_ROWS=PROBE_ROWS,
-        )
+        status = self._editor.start.judge and await self._editor.status()
+        return self._pages.render("prove", it=status, training=self._training, PROBE_ROWS=PROBE_ROWS)
 
     async def finish(self, request: Request) -> Response:
         given = await read(_Finishing, request)
@@ -70,9 +59,6 @@ class ResultRoutes:
 
     async def proof(self, _: Request) -> Response:
         """The page that `judge tune --html` writes."""
-        from judge.views.html.limits import FILE
-        from judge.views.html.page import page  # it loads every feature
-
         return HTMLResponse(await asyncio.to_thread(page, await self._report(), FILE))
 
     async def tested(self, _: Request) -> Response:
@@ -80,20 +66,14 @@ class ResultRoutes:
 
     async def train(self, _: Request) -> Response:
         rows, entries = self._labelling.rows, self._labelling.entries()
-        given = votes(entries)
-        places = [at for at, key in enumerate(rows.keys) if key in given or at in rows.given]
-        if not places:
+        if not (places := rows.with_labels(votes(entries))):
             raise InputError("There is nothing to learn from. Label some rows first.")
 
         async def work() -> None:
             from judge.training.train import atrain
 
-            self._training = await atrain(
-                labelled(rows, entries, places),
-                name="trained",
-                seed=self._labelling.seed,
-                on_progress=self._jobs.advance,
-            )
+            table, seed = labelled(rows, entries, places), self._labelling.seed
+            self._training = await atrain(table, name="trained", seed=seed, on_progress=self._jobs.advance)
 
         self._jobs.start(work())
         return self._pages.progress()
@@ -119,9 +99,8 @@ class ResultRoutes:
     async def results(self, _: Request) -> Response:
         labelling, entries = self._labelling, self._labelling.entries()
         figures = await asyncio.to_thread(sample_figures, labelling, entries)
-        return self._pages.render(
-            "results", it=figures, by_rater=rows_by_rater(labelling, entries), entries=entries
-        )
+        by_rater = rows_by_rater(labelling, entries)
+        return self._pages.render("results", it=figures, by_rater=by_rater, entries=entries)
 
     async def export(self, request: Request) -> Response:
         name, folder = f"labels.{(await read(_ExportFormat, request)).format}", TemporaryDirectory()

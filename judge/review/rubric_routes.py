@@ -9,10 +9,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from judge.common.errors import InputError
 from judge.core.rubric import Rubric
 from judge.judging.embedded.method import NOT_READ
+from judge.review.edited_rubric import read_form, read_text
 from judge.review.pages import Handler, Note, Numbered, Pages, as_file, read
-from judge.review.reading import read_form, read_text
 from judge.store.shown import record_shown
-from judge.views.wording import tuning as tuning_words
 
 
 class _Edited(BaseModel):
@@ -41,9 +40,7 @@ class RubricRoutes:
         # A label that is changed after this is a second look.
         keys = (labelling.rows.keys[status.places[row.position]] for row in status.disagreements)
         record_shown(labelling.store, filter(None, keys))
-        return self._pages.render(
-            name, it=status, entries=labelling.entries(), NOT_READ=NOT_READ, tuning_words=tuning_words
-        )
+        return self._pages.render(name, it=status, entries=labelling.entries(), NOT_READ=NOT_READ)
 
     async def rubric(self, _: Request) -> Response:
         if self._editor.start.judge is None:

@@ -1,6 +1,6 @@
 """The rows under review, from a file or a report. Only their keys and labels are kept in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from judge.common.errors import InputError
 from judge.core.result import Result
@@ -16,18 +16,19 @@ from judge.store.database import Store
 from judge.store.sheets import spooled_row
 
 
-class Rows:
+class ReviewedRows:
     """A row's place counts from 0 among these rows. Its position is the one in the file or the report."""
 
     def __init__(self, source: Table | Report, store: str, options: RowOptions, scale: Scale | None) -> None:
-        self._sheet: int | None
-        self.report = source if isinstance(source, Report) else None
-        self.dataset = None if isinstance(source, Report) else Dataset(source, Store(store), options)
-        if self.dataset is not None:
-            self.name, self.store, self.layout = self.dataset.name, self.dataset.store, self.dataset.layout
-            self.columns, self._sheet, rows = self.dataset.columns, self.dataset.sheet, iter(self.dataset)
+        self.report: Report | None = None
+        self.dataset: Dataset | None = None
+        if isinstance(source, Report):
+            rows = self._open_report(source, options)
         else:
-            rows = self._open_report(options)
+            self.dataset = dataset = Dataset(source, Store(store), options)
+            self.name, self.store, self.layout = dataset.name, dataset.store, dataset.layout
+            self.columns, rows = dataset.columns, iter(dataset)
+            self._sheet: int | None = dataset.sheet
         self.positions: list[int] = []
         self.keys: list[str | None] = []
         self.groups: list[str | None] = []
@@ -54,16 +55,19 @@ class Rows:
         if not self.places:
             raise InputError(f"There is nothing to label: no run in {self.name} completed.")
 
-    def _open_report(self, options: RowOptions) -> Iterator[Row]:
-        assert self.report is not None
+    def _open_report(self, report: Report, options: RowOptions) -> Iterator[Row]:
         if options.get("limit") or options.get("sample"):
             raise InputError("--limit and --sample pick rows of a file. A report is reviewed whole.")
-        saved, about = self.report.saved, self.report.about
+        self.report, saved, about = report, report.saved, report.about
         self.name, self.store, self.columns = about.source, saved.store, about.columns
         self._sheet = saved.sheet()
         found = {field_of(column) or "": column for column in about.columns} | dict(options.get("map") or {})
         self.layout = Layout(self.name, {it: found[it] for it in ("label", "labels") if found.get(it)}, [])
-        return map(self._of_result, saved.positions(), saved.results())
+        return (self._of_result(position, result) for position, result in saved.with_positions())
+
+    def with_labels(self, keys: Container[str | None]) -> list[int]:
+        """The places of the rows that have one of these keys, or a label from the file."""
+        return [place for place, key in enumerate(self.keys) if key in keys or place in self.given]
 
     def _of_result(self, position: int, result: Result) -> Row:
         case = result.case

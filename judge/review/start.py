@@ -81,9 +81,8 @@ def _as_in(info: JudgeInfo, judge: BaseJudge) -> BaseJudge:
 
 def _differences(judge: BaseJudge, report: Report) -> list[str]:
     own = judge.info(None)
-    if any(
-        (it.fingerprint, it.calibration) == (own.fingerprint, own.calibration) for it in report.about.judges
-    ):
+    of_report = [(it.fingerprint, it.calibration) for it in report.about.judges]
+    if (own.fingerprint, own.calibration) in of_report:
         return []
     return [
         f"Version 0 is not quite the judge of report {report.id}, whose verdicts are shown under Label and "

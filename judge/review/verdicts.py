@@ -11,7 +11,7 @@ from judge.reports.corrected import Corrected
 from judge.reports.estimate import corrected_rate
 from judge.reports.label_counts import LabelCounts, decision
 from judge.reports.report import Report
-from judge.review.source import Rows
+from judge.review.source import ReviewedRows
 from judge.store.database import Store
 from judge.store.results import SavedReport
 
@@ -41,7 +41,7 @@ def _certainty(verdict: dict[str, Any], bar: float) -> float:
 
 
 class Verdicts:
-    def __init__(self, rows: Rows, report: Report | None) -> None:
+    def __init__(self, rows: ReviewedRows, report: Report | None) -> None:
         self._rows, self.report = rows, report
         self._singles: dict[int, Result] = {}
         self.outcomes: dict[int, RowVerdict] = {}
@@ -51,7 +51,7 @@ class Verdicts:
             self.outcomes = {at: RowVerdict.of(it, bars) for at, (*_, it) in enumerate(report.saved.texts())}
 
     @classmethod
-    def latest(cls, rows: Rows, judges: Sequence[BaseJudge], min_score: float | None) -> Self:
+    def latest(cls, rows: ReviewedRows, judges: Sequence[BaseJudge], min_score: float | None) -> Self:
         """From the newest report on exactly these rows, and by these judges if there are any."""
         if rows.dataset is None:
             return cls(rows, rows.report)

@@ -134,9 +134,6 @@ class SavedReport:
         )
         return ((cluster, cells, text) for _, cluster, cells, text in rows)
 
-    def slice(self, start: int, count: int) -> list[Result]:
-        return self._select("ORDER BY position LIMIT ? OFFSET ?", count, start)
-
     def latest(self, count: int) -> list[Result]:
         return self._select("ORDER BY position DESC LIMIT ?", count)
 

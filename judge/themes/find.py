@@ -15,10 +15,10 @@ from judge.models.base import Model, Price
 from judge.models.choose import Route, choose_model, is_local
 from judge.reports.report import Report
 from judge.running.dataset import chosen_positions
-from judge.themes.failures import MAX_CHARACTERS, Failure, Failures
+from judge.themes.from_report import MAX_CHARACTERS, Failure, Failures
 from judge.themes.items import OTHER, Group, Item
 from judge.themes.naming import Namer
-from judge.themes.report import EXAMPLES, Example, Theme, Themes, tag_of
+from judge.themes.report import EXAMPLES, Theme, ThemeExample, Themes, tag_of
 
 DEFAULT_THEMES = 12
 
@@ -51,15 +51,13 @@ async def afind_themes(
         if options.get("max_cost_usd") is not None:
             require_price(writer)
     failures, notes = _read(source)
-    if (
-        drawn := chosen_positions(
-            len(failures), {"sample": options.get("sample"), "seed": options.get("seed", 0)}
-        )
-    ) is not None:
+    seed = options.get("seed", 0)
+    drawn = chosen_positions(len(failures), {"sample": options.get("sample"), "seed": seed})
+    if drawn is not None:
         notes.append(f"Only a sample of {len(drawn):,} of {len(failures):,} failures.")
         failures = [failures[at] for at in sorted(drawn)]
     items, most = [it.item for it in failures], options.get("max_themes") or DEFAULT_THEMES
-    groups = await asyncio.to_thread(group_items, items, most, options.get("seed", 0))
+    groups = await asyncio.to_thread(group_items, items, most, seed)
 
     report = source if isinstance(source, Report) else None
     found = Themes(
@@ -79,24 +77,19 @@ async def afind_themes(
         namer = Namer(job, writer)
         named = await namer.regroup(items, groups, most)
         job.unfinished = namer.problem is not None
-    changes = {"cost_usd": namer.cost_usd, "complete": namer.problem is None}
+    changes: dict[str, object] = {
+        "cost_usd": namer.cost_usd,
+        "complete": namer.problem is None,
+        "notes": notes,
+    }
     if named is None:
-        notes.append(
-            f"{writer.name} named no themes, so these are the ones found with no key: {namer.problem}"
-        )
-        return found.model_copy(update={**changes, "notes": notes})
+        notes.append(f"{writer.name} named no themes, so these were found with no key: {namer.problem}")
+    else:
+        themes = list(_themes(named, failures, namer.unassigned))
+        changes |= {"themes": themes, "model": writer.name, "unassigned": len(namer.unassigned)}
     if namer.unassigned:
         notes.append(f"Failures that the model did not assign: {len(namer.unassigned):,}. {namer.problem}")
-    themes = list(_themes(named, failures, namer.unassigned))
-    return found.model_copy(
-        update={
-            **changes,
-            "notes": notes,
-            "themes": themes,
-            "model": writer.name,
-            "unassigned": len(namer.unassigned),
-        }
-    )
+    return found.model_copy(update=changes)
 
 
 find_themes = blocking(afind_themes)
@@ -137,7 +130,7 @@ def _themes(groups: Sequence[Group], failures: Sequence[Failure], unassigned: se
         )
 
 
-def _examples(members: Sequence[Failure]) -> list[Example]:
+def _examples(members: Sequence[Failure]) -> list[ThemeExample]:
     """Typical rows. One that repeats the input or the words of an earlier one comes last."""
     inputs, texts, repeats = {""}, {""}, {}
     for it in members:
@@ -145,7 +138,7 @@ def _examples(members: Sequence[Failure]) -> list[Example]:
         inputs.add(it.item.input)
         texts.add(it.item.text)
     return [
-        Example(
+        ThemeExample(
             position=at, name=name, input=item.input, output=item.output, reason=item.reason, note=item.note
         )
         for at, name, item in sorted(members, key=lambda it: repeats[it.position])[:EXAMPLES]

@@ -28,24 +28,17 @@ def group_items(items: Sequence[Item], most: int, seed: int = 0) -> list[Group]:
     groups = []
     for cause, positions in by_cause.items():
         same = [items[at] for at in positions]
-        found = [_by_count(same)] if same[0].final else _by_meaning(same, most, seed)
+        found = [_by_count(same, range(len(same)))] if same[0].final else _by_meaning(same, most, seed)
+        description = cause if same[0].specific or len(by_cause) > 1 else ""
         for it in found:
             members = [positions[at] for at in it.members]
-            groups.append(
-                Group(
-                    it.name or cause,
-                    members,
-                    cause if it.name and (same[0].specific or len(by_cause) > 1) else "",
-                )
-            )
+            groups.append(Group(it.name or cause, members, description if it.name else ""))
     return sorted(groups, key=lambda it: (-len(it.members), it.name))[:most]
 
 
-def _by_count(items: Sequence[Item], among: Iterable[int] | None = None) -> Group:
+def _by_count(items: Sequence[Item], among: Iterable[int]) -> Group:
     counts = Counter(item.text for item in items)
-    return Group(
-        "", sorted(range(len(items)) if among is None else among, key=lambda at: -counts[items[at].text])
-    )
+    return Group("", sorted(among, key=lambda at: -counts[items[at].text]))
 
 
 def _by_meaning(items: Sequence[Item], most: int, seed: int) -> list[Group]:
@@ -96,7 +89,7 @@ def _general(text: str, own: set[str]) -> str:
 def _words(text: str) -> set[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    return set(_WORD.findall(text.casefold())) - set(ENGLISH_STOP_WORDS)
+    return set(_WORD.findall(text.casefold())).difference(ENGLISH_STOP_WORDS)
 
 
 def _embedded(texts: Sequence[str]) -> Array:

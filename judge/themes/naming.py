@@ -51,7 +51,7 @@ class _Names(BaseModel):
     themes: list[_Named] = Field(min_length=1)
 
 
-class _Choice(BaseModel):
+class _ChosenTheme(BaseModel):
     theme: _Text
 
 
@@ -134,7 +134,7 @@ def _read_names(reply: Reply) -> list[Group]:
 
 
 def _read_choice(names: list[str], reply: Reply) -> int:
-    choice, known = parse(_Choice, reply.text).theme.casefold(), [name.casefold() for name in names]
+    choice, known = parse(_ChosenTheme, reply.text).theme.casefold(), [name.casefold() for name in names]
     if choice not in known:
         raise ValueError(f"The theme must be one of {names}.")
     return known.index(choice)

@@ -22,7 +22,7 @@ EXAMPLES = 3
 _FILLERS = ("a", "an", "the", "it", "is", "are", "of", "for", "on", "that", "to", "about")
 
 
-class Example(BaseModel, frozen=True, defer_build=True):
+class ThemeExample(BaseModel, frozen=True, defer_build=True):
     position: int
     """Among the report's results, or among the texts, from 0."""
     name: str
@@ -42,7 +42,7 @@ class Theme(BaseModel, frozen=True, defer_build=True):
     rows: int
     share: float
     """Of the failures."""
-    examples: list[Example]
+    examples: list[ThemeExample]
     members: list[str]
     """The ids of its rows, the most typical first."""
     positions: list[int]
@@ -83,23 +83,21 @@ class Themes(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
         """Drafts for a suite's `scenarios`, in YAML: the theme's most typical inputs, with its tag."""
         theme, report = self[which], self._stored()
         drafts: dict[str, str] = {}
-        for position in theme.positions:
-            result = report[position]
-            if (
-                len(drafts) < count
-                and (asked := repr((result.case.input, result.case.turns, result.case.user))) not in drafts
-            ):
+        for result in map(report.__getitem__, theme.positions):
+            if len(drafts) >= count:
+                break
+            if (asked := repr((result.case.input, result.case.turns, result.case.user))) not in drafts:
                 origin, name = f"row {result.name} of report {report.id}", f"{theme.tag} {len(drafts) + 1}"
                 drafts[asked] = draft_scenario(
                     result.case, result.run, result.failures, origin, None, name=name, tags=[theme.tag]
                 )
-            if len(drafts) == count:
-                break
         return "".join(drafts.values())
 
     def export(self, out: str | Path) -> None:
         """Writes the report's rows with `judge_theme`, and with the theme's tag added to `tags`."""
-        write_table(out, self._columns(), self._rows())
+        columns = self._stored().table_columns()
+        tags = column_named("tags", columns)
+        write_table(out, list(dict.fromkeys([*columns, tags, "judge_theme"])), self._rows(tags))
 
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd
@@ -111,12 +109,7 @@ class Themes(HasText, HasPage, BaseModel, frozen=True, defer_build=True):
             raise InputError("These themes are of texts, which have no rows. Find the themes of a report.")
         return self.stored
 
-    def _columns(self) -> list[str]:
-        columns = self._stored().table_columns()
-        return list(dict.fromkeys([*columns, column_named("tags", columns), "judge_theme"]))
-
-    def _rows(self) -> Iterator[dict[str, Any]]:
-        column = column_named("tags", self._stored().table_columns())
+    def _rows(self, column: str) -> Iterator[dict[str, Any]]:
         themes = {position: theme for theme in self.themes for position in theme.positions}
         for position, row in enumerate(self._stored().table_rows()):
             if theme := themes.get(position):

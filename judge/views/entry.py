@@ -2,10 +2,12 @@
 
 import os
 from pkgutil import resolve_name
+from typing import Any
 
-from judge.views.terminal.progress import progress, say
+from judge.views.terminal.progress import progress
+from judge.views.terminal.stderr import say
 
-__all__ = ["notebook_frame", "progress", "say", "text", "write_page"]
+__all__ = ["notebook_frame", "progress", "say", "terminal_view", "text", "write_page"]
 
 # By the name of a result's class, so that printing one result imports no other feature.
 _TERMINAL_VIEWS = {
@@ -25,11 +27,15 @@ _TERMINAL_VIEWS = {
 }
 
 
+def terminal_view(result: object) -> Any:
+    name = next(it.__name__ for it in type(result).__mro__ if it.__name__ in _TERMINAL_VIEWS)
+    return resolve_name(f"judge.views.terminal.{_TERMINAL_VIEWS[name]}")(result)
+
+
 def text(result: object) -> str:
     from judge.views.terminal.widgets import as_plain_text
 
-    name = next(it.__name__ for it in type(result).__mro__ if it.__name__ in _TERMINAL_VIEWS)
-    return as_plain_text(resolve_name(f"judge.views.terminal.{_TERMINAL_VIEWS[name]}")(result))
+    return as_plain_text(terminal_view(result))
 
 
 def write_page(path: str | os.PathLike[str], result: object) -> None:

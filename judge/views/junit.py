@@ -11,7 +11,8 @@ from judge.reports.report import Report
 from judge.stats.rates import Gate
 from judge.views.wording import card, chat
 from judge.views.wording import report as report_words
-from judge.views.wording.comparison import LABELS, gate_text
+from judge.views.wording.common import gate_text
+from judge.views.wording.comparison import LABELS
 
 Element = Literal["failure", "error", "skipped"] | None
 _OUTCOMES: dict[Gate, Element] = {"passed": None, "failed": "failure", "inconclusive": "error"}
@@ -23,7 +24,7 @@ class _Test(NamedTuple):
     lines: Sequence[str]
 
 
-def junit(report: Report | None, comparison: Comparison | None) -> bytes:
+def junit(report: Report | None, comparison: Comparison | None) -> str:
     if report is not None:
         return _document(report.about.source, _report_tests(report, comparison))
     return _document("comparison", _comparison_tests(comparison) if comparison else [])
@@ -37,9 +38,9 @@ def _report_tests(report: Report, comparison: Comparison | None) -> list[_Test]:
     if not report.finished:
         tests.append(_Test("the whole job", "error", [report_words.unfinished_text(report)]))
     if report.gated:
-        tests += _gate(tests, report.gate, report_words.gate_text(report))
+        tests += _gate(tests, report.gate, gate_text(report.gate, report.summary.gate_reason))
     if comparison:
-        lines = [gate_text(comparison), str(comparison)]
+        lines = [gate_text(comparison.gate, comparison.gate_reason, "Comparison"), str(comparison)]
         tests.append(_Test("no regression against the baseline", _OUTCOMES[comparison.gate], lines))
     return tests
 
@@ -56,11 +57,12 @@ def _comparison_tests(comparison: Comparison) -> list[_Test]:
         elif outcome == "failure" and kind != "regressions":
             outcome = "skipped"
         first, *rest = _reasons(change.new) if change.new else ["it is not in the new report"]
-        rest += chat.parting_lines(change.partings)
+        rest += chat.difference_lines(change.partings)
         tests.append(_Test(change.name, outcome, [f"{LABELS[kind]}: {first}", *rest]))
     fallen = [it.fall for it in comparison.measures if it.finding == "regressed"]
     tests += [_Test("judges, scores and checks", "failure", fallen)] * bool(fallen)
-    return [*tests, *_gate(tests, comparison.gate, gate_text(comparison))]
+    reason = gate_text(comparison.gate, comparison.gate_reason, "Comparison")
+    return [*tests, *_gate(tests, comparison.gate, reason)]
 
 
 def _reasons(item: ItemResult) -> list[str]:
@@ -79,7 +81,7 @@ def _gate(tests: Iterable[_Test], gate: Gate, reason: str) -> Iterator[_Test]:
         yield _Test("the gate", _OUTCOMES[gate], [reason])
 
 
-def _document(name: str, tests: list[_Test]) -> bytes:
+def _document(name: str, tests: list[_Test]) -> str:
     outcomes = [str(test.outcome) for test in tests]
     totals = {"failures": "failure", "errors": "error", "skipped": "skipped"}
     counts = {"tests": str(len(tests)), **{key: str(outcomes.count(it)) for key, it in totals.items()}}
@@ -91,4 +93,4 @@ def _document(name: str, tests: list[_Test]) -> bytes:
             detail = ElementTree.SubElement(case, test.outcome, message=one_line(test.lines[0], 400))
             detail.text = harmless("\n".join(test.lines))
     ElementTree.indent(root)
-    return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+    return f"<?xml version='1.0' encoding='utf-8'?>\n{ElementTree.tostring(root, 'unicode')}\n"

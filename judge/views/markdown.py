@@ -10,8 +10,10 @@ from judge.reports.report import Report
 from judge.views.wording import breakdown, card, chat
 from judge.views.wording import comparison as words
 from judge.views.wording import report as report_words
-from judge.views.wording.retrieval import retrieval_figures
-from judge.views.wording.tables import BadgeCell, FigureCell, Table
+from judge.views.wording.common import NEXT, Explanation, cost_text, gate_text
+from judge.views.wording.explanation import beside_the_rates
+from judge.views.wording.retrieval import retrieval_table
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
 
 _PLAIN = re.compile(r"(?:[A-Za-z0-9 ,;%]|\.(?=\d))*")
 
@@ -28,19 +30,19 @@ def _report(report: Report) -> Iterator[str]:
     yield f"## {_code(about.name or about.source)}{f': {report.gate}' if report.gated else ''}"
     if report.gated:
         # With --every-slice the reason may name a user's values.
-        text = report_words.gate_text(report)
+        text = gate_text(report.gate, summary.gate_reason)
         yield f"**{_code(text) if about.every_slice else text}**"
     facts = [text for text, _ in report_words.rate_lines(report, _code)]
     facts += [f"{_code(name)}: {report_words.judge_text(report, name)}" for name in summary.judges]
-    facts += [f"{name}: {figure}" for name, figure in retrieval_figures(report).items()]
-    facts += [report_words.cost_text(summary)] if summary.judges else []
+    facts += _explanation(beside_the_rates(report))
+    facts += [cost_text(summary.cost_usd, summary.spent_usd, summary.reused)] if summary.judges else []
     facts += [chat.simulated_text(summary.simulated_users)] if summary.simulated_users else []
     yield _bullets([*facts, *map(_code, summary.notes)])
 
     scenarios = sorted(summary.scenarios, key=lambda it: it.status == "passed")
     if rows := [[*map(_code, row[:2]), *row[2:]] for row in card.rows(scenarios)]:
         yield _table(card.HEADERS, rows)
-    yield from _sections(breakdown.report_tables(summary))
+    yield from _sections([retrieval_table(report), *breakdown.report_tables(summary)])
     lowest = report.saved.lowest(card.MAX_EXPLAINED) if about.kind == "score" else []
     yield from _failures([*card.failures(scenarios), *((it.name, it.failures) for it in lowest)])
 
@@ -52,7 +54,8 @@ def _comparison(comparison: Comparison, explained: bool) -> Iterator[str]:
     yield f"**{reason if _PLAIN.fullmatch(reason) else _code(reason)}.** {words.noise_text(comparison)}"
     old, new = (_code(words.version_text(it)) for it in (comparison.old_version, comparison.new_version))
     warnings = [f"**Warning**: {_code(it)}" for it in comparison.warnings[: card.MAX_EXPLAINED]]
-    yield _bullets([f"Old: {old}", f"New: {new}", words.counts_text(comparison), *warnings])
+    explanation = _explanation(words.explain(comparison))
+    yield _bullets([f"Old: {old}", f"New: {new}", words.counts_text(comparison), *warnings, *explanation])
     headers, changes = words.change_table(comparison, name_width=400)
     if changes:
         yield _table(headers, [[label, _code(name), *cells] for label, name, *cells in changes])
@@ -67,7 +70,12 @@ def _comparison(comparison: Comparison, explained: bool) -> Iterator[str]:
         yield f"### {title}\n\n{fence}diff\n{text}\n{fence}"
 
 
-def _sections(tables: Iterable[Table]) -> Iterator[str]:
+def _explanation(sentences: Explanation) -> list[str]:
+    """The next step holds no user's text, and its backticks are Markdown already."""
+    return [f"{title}: {it if title == NEXT else _quoted(it)}" for title, it in sentences.items() if it]
+
+
+def _sections(tables: Iterable[SummaryTable]) -> Iterator[str]:
     for it in tables:
         if it.rows:
             yield f"### {_quoted(it.title)}"
@@ -75,7 +83,7 @@ def _sections(tables: Iterable[Table]) -> Iterator[str]:
             yield from [_quoted(it.note)] if it.note else []
 
 
-def _cell(cell: str | int | FigureCell | BadgeCell) -> str:
+def _cell(cell: Cell) -> str:
     if isinstance(cell, FigureCell):
         return "-" if cell.figure is None or cell.figure.value is None else cell.figure.show(cell.style)
     if isinstance(cell, BadgeCell):

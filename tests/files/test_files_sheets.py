@@ -22,7 +22,7 @@ from judge.cli import main
 from judge.common.errors import InputError
 from judge.files.read import read_table
 from judge.loading.handwritten import parse_yaml
-from judge.review.source import Rows
+from judge.review.source import ReviewedRows
 from judge.store.database import Store
 from judge.tuning.splits import SplitRows
 
@@ -323,7 +323,7 @@ def test_joined_labels_reach_pairs_tuning_and_review():
     judge = Judge("Score it.", ScriptedModel(lambda _: {"reason": "same", "winner": "tie"}))
     assert [pair.label for pair in pairwise(judge, pairs, **options).pairs] == [None, "b"]
     options = {"labels_file": labels([(f"r{at}", at % 2) for at in range(40)])}
-    assert len(Rows(read_table(scored(50)), ":memory:", options, None).given) == 40
+    assert len(ReviewedRows(read_table(scored(50)), ":memory:", options, None).given) == 40
     assert {row.label for row in SplitRows(read_table(scored(50)), Store(), options, None).non_test} == {
         True,
         False,

@@ -15,7 +15,7 @@ from judge import Case, Judge, Rubric, Run, ScriptedModel, Tuning, evaluate, sco
 from judge.common.errors import InputError
 from judge.models.base import Price
 from judge.reports.report import Report
-from judge.review.reading import read_form, read_text
+from judge.review.edited_rubric import read_form, read_text
 from judge.store.database import Store
 from judge.store.labels import saved_entries
 from judge.store.shown import shown_keys

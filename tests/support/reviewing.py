@@ -17,7 +17,7 @@ from judge.reports.report import Report
 from judge.review.background import BackgroundJobs
 from judge.review.labelling import Labelling
 from judge.review.server import Server
-from judge.review.source import Rows
+from judge.review.source import ReviewedRows
 from judge.review.start import find_start
 from judge.review.verdicts import Verdicts
 from judge.store.database import DEFAULT_PATH, Store
@@ -130,7 +130,7 @@ class Client(httpx.Client):
 def serving(source, judge=None, rater="ana", seed=0, model="local", writer=None, **options):
     """With no judge, the rubric starts from the baseline on `model`."""
     judges = [judge] if judge else []
-    rows = Rows(source if isinstance(source, Report) else read_table(source), STORE, {}, None)
+    rows = ReviewedRows(source if isinstance(source, Report) else read_table(source), STORE, {}, None)
     desk = Labelling(rows, Verdicts.latest(rows, judges, None), Store(STORE), rater, seed)
     start = find_start(judges, None, lambda rubric, _: Judge(rubric, model), writer, has_server=False)
     server = Server(desk, BackgroundJobs(desk, judges, {"store": STORE, **options}), start, 0)

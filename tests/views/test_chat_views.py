@@ -52,7 +52,7 @@ def test_a_comparison_gives_the_first_difference_and_the_first_in_the_calls():
     assert parted == [(2, "reply", "Sure", "Of course"), (3, "calls", "look", "wipe")]
     found.to_html("c.html")
     for text in (str(found), Path("c.html").read_text(encoding="utf-8")):
-        assert "part at turn 2, in the reply" in text and "first differ at turn 3" in text
+        assert "first differ at turn 2, in the reply" in text and "calls first differ at turn 3" in text
 
 
 @pytest.mark.parametrize(

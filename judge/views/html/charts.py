@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from judge.calibration.report import CalibrationReport, CascadePoint, Metrics
 from judge.common.text import both_ends, one_line
-from judge.score_map.parts import ConfusionMatrix
 from judge.stats.figure import Figure
 from judge.views.html.drawing import ACCENT, BAD, INK, MUTED, SURFACE, Chart, drawn
-from judge.views.wording.calibration import cascade_points
+
+if TYPE_CHECKING:
+    from judge.calibration.report import CalibrationReport, CascadePoint, Metrics
+    from judge.score_map.parts import ConfusionMatrix
 
 MAX_INTERVALS = 20
 _LINES: list[dict[str, Any]] = [
@@ -65,6 +66,7 @@ def intervals(
 ) -> Chart | None:
     """A dot and a line for each figure that is defined."""
     figures = [(name, figure) for name, figure in figures if figure.value is not None]
+    caption = f"{caption} Lines are 95% intervals.".strip()
     if len(figures) > MAX_INTERVALS:
         caption += f" It shows the first {MAX_INTERVALS} of {len(figures):,}."
     if not (figures := figures[:MAX_INTERVALS]):
@@ -119,7 +121,7 @@ def curves(
     return chart
 
 
-def reliability(judges: Mapping[str, Metrics]) -> Chart:
+def reliability(judges: Mapping[str, "Metrics"]) -> Chart:
     caption = "On the diagonal, a score is the chance that the label says pass. Bars are 95% intervals."
     series = {
         name: [(it.mean_score, it.pass_rate) for it in measured.bins if it.mean_score is not None]
@@ -128,7 +130,7 @@ def reliability(judges: Mapping[str, Metrics]) -> Chart:
     return curves("What a score means", caption, ("Mean score", "Labelled pass"), series, diagonal=True)
 
 
-def trade_off(measured: Metrics) -> Chart:
+def trade_off(measured: "Metrics") -> Chart:
     def share(part: int, rest: int) -> Figure:
         return Figure(value=part / (part + rest) if part + rest else None)
 
@@ -141,12 +143,11 @@ def trade_off(measured: Metrics) -> Chart:
     return curves("Threshold trade-off", caption, ("Threshold", "Share"), series, mark=mark)
 
 
-def cascade(report: CalibrationReport) -> Chart:
+def cascade(report: "CalibrationReport", points: Sequence["CascadePoint"]) -> Chart:
     """Against the cost where it is known, and otherwise against the share of rows that are sent on."""
-    points = cascade_points(report)
     priced = all(it.cost_usd is not None for it in points) and len({it.cost_usd for it in points}) > 1
 
-    def x(point: CascadePoint) -> float:
+    def x(point: "CascadePoint") -> float:
         return 1000 * (point.cost_usd or 0) if priced else 100 * point.sent_on
 
     return curves(
@@ -159,7 +160,7 @@ def cascade(report: CalibrationReport) -> Chart:
     )
 
 
-def confusion(it: Metrics | ConfusionMatrix) -> Chart:
+def confusion(it: "Metrics | ConfusionMatrix") -> Chart:
     verdicts = ["Judge passed", "Judge failed"]
     rows = [("Labelled pass", it.tp, it.fn), ("Labelled fail", it.fp, it.tn)]
     caption = f"The judge and the labels agree on {it.tp + it.tn:,} rows, and differ on {it.fp + it.fn:,}."

@@ -10,7 +10,7 @@ from judge.core.verdict import Claim, Verdict
 from judge.evidence.evidence import Evidence, passages
 
 
-class Piece(NamedTuple):
+class MarkedText(NamedTuple):
     text: str
     weakest: Claim | None
     """Of the claims that cover it."""
@@ -44,7 +44,7 @@ def by_reference(claims: Iterable[Claim], references: Sequence[str]) -> list[lis
     return [[claim for claim in mine if text[claim.start : claim.end] == claim.text] for text in references]
 
 
-def pieces(text: str, claims: Iterable[Claim], limit: int) -> list[Piece]:
+def pieces(text: str, claims: Iterable[Claim], limit: int) -> list[MarkedText]:
     """The first `limit` characters, split wherever a claim starts or ends. Claims may overlap."""
     shown = min(len(text), limit)
     inside = [claim for claim in claims if 0 <= claim.start < claim.end <= len(text) and claim.start < shown]
@@ -54,5 +54,5 @@ def pieces(text: str, claims: Iterable[Claim], limit: int) -> list[Piece]:
         covering = [claim for claim in inside if claim.start <= start < claim.end]
         weakest = min(covering, key=lambda claim: claim.score, default=None)
         ending = [claim for claim in covering if min(claim.end, shown) == end]
-        found.append(Piece(text[start:end], weakest, ending))
+        found.append(MarkedText(text[start:end], weakest, ending))
     return found

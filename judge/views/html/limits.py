@@ -12,17 +12,17 @@ URGENT_SHARE = 5
 
 
 @dataclass(frozen=True)
-class Room:
+class PageLimit:
     rows: int
     bytes: int
 
 
-FILE = Room(rows=2_000, bytes=6_000_000)
-NOTEBOOK = Room(rows=100, bytes=400_000)
+FILE = PageLimit(rows=2_000, bytes=6_000_000)
+NOTEBOOK = PageLimit(rows=100, bytes=400_000)
 
 
 @dataclass
-class Kind:
+class RowGroup:
     """Rows that share a filter. `items` are those that matter most first, and need not be all `total`."""
 
     name: str
@@ -40,11 +40,11 @@ class Kind:
         self.kept.insert(at, row)
 
 
-def keep(kinds: Sequence[Kind], render: Callable[[str, Any], Markup], room: Room) -> list[Kind]:
+def keep(kinds: Sequence[RowGroup], render: Callable[[str, Any], Markup], limit: PageLimit) -> list[RowGroup]:
     """Takes rows from each kind in turn, so that none is missing, and more from the urgent ones."""
     kinds = [kind for kind in kinds if kind.total]
     turns = [(kind, iter(kind.items)) for kind in kinds]
-    rows, size, first = room.rows, room.bytes, True
+    rows, size, first = limit.rows, limit.bytes, True
     while turns and rows and size > 0:
         for kind, items in list(turns):
             before = len(kind.kept)

@@ -2,55 +2,37 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import singledispatch
+from functools import partial
 from heapq import nsmallest
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from markupsafe import Markup
 
-from judge.calibration.report import CalibrationReport, JudgeComparison
-from judge.common.atomic import atomic
+from judge.common.atomic import write_text
 from judge.common.text import plural
 from judge.core.result import Result, Status
 from judge.files.write import check_destination
-from judge.pairs.report import Pair, PairwiseReport
-from judge.probes.report import ProbeReport
-from judge.ranking.report import Ranking
-from judge.reports.breakdown import Breakdown
 from judge.reports.causes import FORBIDDEN, causes_of, count_causes
 from judge.reports.comparison import KINDS, Change, Comparison
-from judge.reports.history import History
 from judge.reports.report import Report
-from judge.score_map.calibration import Calibration
-from judge.stats.figure import Figure
-from judge.themes.report import Themes
-from judge.tuning.report import JudgedRow, Search, TuningReport, Version
-from judge.views.html import charts, trend
-from judge.views.html.history_chart import pass_rates
-from judge.views.html.limits import FILE, NOTEBOOK, Kind, Room, keep
+from judge.views.html.limits import FILE, NOTEBOOK, PageLimit, RowGroup, keep
 from judge.views.html.templating import environment
-from judge.views.wording import (
-    calibration,
-    card,
-    history,
-    pairwise,
-    plain_report,
-    probes,
-    ranking,
-    themes,
-    tuning,
-)
-from judge.views.wording import comparison as compare_words
-from judge.views.wording import watch as watch_words
-from judge.watching.report import WatchReport
+from judge.views.wording.comparison import LABELS
+from judge.views.wording.explanation import commonest
 
-_CALM_CHANGES = ("still_passing", "not_run", "removed")
+if TYPE_CHECKING:
+    from judge.calibration.report import CalibrationReport, JudgeComparison
+    from judge.pairs.report import Pair, PairwiseReport
+    from judge.probes.report import ProbeReport
+    from judge.tuning.report import JudgedRow, Version
+    from judge.watching.report import WatchReport
+
+_MINOR_CHANGES = ("still_passing", "not_run", "removed")
 
 
 def write_page(path: str | os.PathLike[str], result: object, **extras: Any) -> None:
     check_destination(path, result.saved.store.path if isinstance(result, Report) else None)
-    with atomic(path) as file:
-        file.write(page(result, FILE, **extras).encode())
+    write_text(path, page(result, FILE, **extras))
 
 
 def notebook_frame(result: object) -> str:
@@ -62,164 +44,143 @@ def notebook_frame(result: object) -> str:
     return str(frame.format(page(result, NOTEBOOK), 480 if isinstance(result, Result) else 720))
 
 
-@singledispatch
-def page(result: object, room: Room, **extras: Any) -> str:
-    raise TypeError(f"There is no page for a {type(result).__name__}.")
-
-
-def _render(template: str, it: object, room: Room, kinds: Sequence[Kind] = (), **context: Any) -> str:
-    """Each of the kinds' items is shown by the macro of rows.html that is named as the template is."""
-    templates = environment()
+def page(
+    result: object, limit: PageLimit, comparison: Comparison | None = None, gate: Any = (None, None)
+) -> str:
+    """`comparison` is that of a Report with its baseline, and `gate` a calibration's, with its reason."""
+    name = next((it.__name__ for it in type(result).__mro__ if it.__name__ in _PAGES), None)
+    if name is None:
+        raise TypeError(f"There is no page for a {type(result).__name__}.")
+    templates, (template, rows_of) = environment(), _PAGES[name]
 
     def row(kind: str, item: Any) -> Markup:
         macro: Callable[..., Markup] = getattr(templates.get_template("rows.html").module, template)
-        return macro(kind, item, it)
+        return macro(kind, item, result)
 
-    context |= {"charts": charts, "card": card, "Figure": Figure}
-    return templates.get_template(f"{template}.html").render(it=it, kinds=keep(kinds, row, room), **context)
+    context = _comparison_facts(result, limit.rows) if isinstance(result, Comparison) else {}
+    context["kinds"] = keep(rows_of(result, limit.rows), row, limit) if rows_of else []
+    return templates.get_template(f"{template}.html").render(
+        context, it=result, comparison=comparison, gate=gate
+    )
 
 
-@page.register
-def _report(report: Report, room: Room, comparison: Comparison | None = None) -> str:
+def _report_rows(report: Report, most: int) -> list[RowGroup]:
     ranks = {cause.name: rank for rank, cause in enumerate(report.causes)} | {FORBIDDEN: -1}
 
     def order(item: tuple[Result, dict[str, str]]) -> int:
         return min((ranks.get(cause, len(ranks)) for cause in item[1]), default=0)
 
-    def kind(status: Status) -> Kind:
-        items = ((it, causes_of(it, report.about)) for it in report.saved.worst(status, room.rows))
-        return Kind(status, getattr(report.summary, status), items, status != "passed", order)
+    def group(status: Status) -> RowGroup:
+        items = ((it, causes_of(it, report.about)) for it in report.saved.worst(status, most))
+        return RowGroup(status, getattr(report.summary, status), items, status != "passed", order)
 
-    kinds = list(map(kind, sorted(get_args(Status), key=lambda status: status == "passed")))
-    return _render("report", report, room, kinds, comparison=comparison, plain_words=plain_report)
-
-
-@page.register
-def _breakdown(found: Breakdown, room: Room) -> str:
-    return _render("breakdown", found, room)
+    return list(map(group, sorted(get_args(Status), key=lambda status: status == "passed")))
 
 
-@page.register
-def _ranking(found: Ranking, room: Room) -> str:
-    return _render("ranking", found, room, rank_words=ranking)
-
-
-@page.register
-def _themes(found: Themes, room: Room) -> str:
-    return _render("themes", found, room, theme_words=themes)
-
-
-@page.register
-def _history(found: History, room: Room) -> str:
-    return _render("history", found, room, history_words=history, rates=pass_rates(found))
-
-
-@page.register
-def _result(result: Result, room: Room) -> str:
-    return _render("result", result, room)
-
-
-@page.register
-def _comparison(comparison: Comparison, room: Room) -> str:
+def _comparison_rows(comparison: Comparison, most: int) -> list[RowGroup]:
     """A row opens to what the old and the new report each ran."""
-    reports = comparison.reports()
-
-    def runs(change: Change) -> list[Result | None]:
-        names = change.old_name or change.name, change.name
-        return [worst(name) for worst, name in zip(sides, names, strict=False)]
-
-    def causes(change: Change) -> dict[str, str]:
-        new = sides[1](change.name) if sides and change.name in regressed else None
-        return causes_of(new, reports[1].about) if new else {}
-
-    def kind(name: Any) -> Kind:
-        changes = getattr(comparison, name)
-        items = ((change, runs(change), causes(change)) for change in changes[: room.rows])
-        return Kind(compare_words.LABELS[name], len(changes), items, urgent=name not in _CALM_CHANGES)
-
-    kept = [change for name in KINDS for change in getattr(comparison, name)[: room.rows]]
-    names = {name for change in kept for name in (change.name, change.old_name)}
+    reports, kept = comparison.reports(), {kind: getattr(comparison, kind)[:most] for kind in KINDS}
+    names = {name for changes in kept.values() for it in changes for name in (it.name, it.old_name)}
     sides = [report.saved.worst_of_each(names) for report in reports]
-    regressed = {change.name for change in comparison.regressions[: room.rows]}
-    found = count_causes(filter(None, map(sides[1], sorted(regressed))), reports[1].about) if sides else []
-    failure = plain_report.commonest(found, plural(len(regressed), "regression"))
-    changes = comparison.changes() if not reports or reports[1].summary.forbidden else ()
-    forbidden = sum(bool(change.new and change.new.forbidden) for _, change in changes)
-    kinds = list(map(kind, KINDS))
-    return _render("comparison", comparison, room, kinds, causes=found, failure=failure, forbidden=forbidden)
+
+    def item(kind: str, change: Change) -> tuple[Change, list[Result | None], dict[str, str]]:
+        names = change.old_name or change.name, change.name
+        runs = [worst(name) for worst, name in zip(sides, names, strict=False)]
+        regressed = runs[1] if runs and kind == "regressions" else None
+        return change, runs, causes_of(regressed, reports[1].about) if regressed else {}
+
+    groups = []
+    for kind, changes in kept.items():
+        total, items = len(getattr(comparison, kind)), map(partial(item, kind), changes)
+        groups.append(RowGroup(LABELS[kind], total, items, urgent=kind not in _MINOR_CHANGES))
+    return groups
 
 
-@page.register
-def _agreement(report: CalibrationReport, room: Room, gate: tuple[Any, Any] = (None, None)) -> str:
-    kinds = [
-        Kind("false pass", report.in_use.fp, [it for it in report.disagreements if not it.label]),
-        Kind("false fail", report.in_use.fn, [it for it in report.disagreements if it.label]),
+def _comparison_facts(comparison: Comparison, most: int) -> dict[str, Any]:
+    regressed, causes = {change.name for change in comparison.regressions[:most]}, []
+    new = comparison.reports()[1] if comparison.reports() else None
+    if new is not None:
+        causes = count_causes(
+            filter(None, map(new.saved.worst_of_each(regressed), sorted(regressed))), new.about
+        )
+    changes = comparison.changes() if new is None or new.summary.forbidden else ()
+    return {
+        "causes": causes,
+        "failure": commonest(causes, plural(len(regressed), "regression")),
+        "forbidden": sum(bool(change.new and change.new.forbidden) for _, change in changes),
+    }
+
+
+def _disagreements(report: "CalibrationReport", _: int) -> list[RowGroup]:
+    return [
+        RowGroup("false pass", report.in_use.fp, [it for it in report.disagreements if not it.label]),
+        RowGroup("false fail", report.in_use.fn, [it for it in report.disagreements if it.label]),
     ]
-    return _render("agreement", report, room, kinds, gate=gate, calibration_words=calibration)
 
 
-@page.register
-def _judges(comparison: JudgeComparison, room: Room, gate: tuple[Any, Any] = (None, None)) -> str:
-    kinds = [
-        Kind(name, report.in_use.fp + report.in_use.fn, report.disagreements)
-        for name, report in comparison.judges.items()
-    ]
-    return _render("judges", comparison, room, kinds, gate=gate, calibration_words=calibration)
+def _disagreements_by_judge(comparison: "JudgeComparison", _: int) -> list[RowGroup]:
+    judges = comparison.judges.items()
+    return [RowGroup(name, it.in_use.fp + it.in_use.fn, it.disagreements) for name, it in judges]
 
 
-@page.register
-def _calibration(fitted: Calibration, room: Room) -> str:
-    return _render("calibration", fitted, room)
+def _probes(report: "ProbeReport", _: int) -> list[RowGroup]:
+    from judge.views.wording import probes
 
-
-@page.register
-def _probes(report: ProbeReport, room: Room) -> str:
-    kinds = []
+    groups = []
     for status in ("failed", "inconclusive", probes.TOO_FEW, "passed", "not run", "not applicable"):
         items = [(name, it) for name, it in report.probes.items() if probes.status(it, report) == status]
-        kinds.append(Kind(status, len(items), items))
-    return _render("probes", report, room, kinds)
+        groups.append(RowGroup(status, len(items), items))
+    return groups
 
 
-@page.register
-def _pairwise(report: PairwiseReport, room: Room) -> str:
+def _pairs(report: "PairwiseReport", most: int) -> list[RowGroup]:
+    from judge.views.wording.pairwise import outcomes
+
     # First come the pairs on which the judge differs from the label, or from itself.
-    def order(pair: Pair) -> tuple[bool, bool]:
+    def order(pair: "Pair") -> tuple[bool, bool]:
         return pair.label in (None, pair.winner), len(set(pair.orders or ())) < 2
 
-    kinds = []
-    for winner, (name, count) in zip(("a", "b", "tie", None), pairwise.outcomes(report).items(), strict=True):
-        items = nsmallest(room.rows, (pair for pair in report.pairs if pair.winner == winner), key=order)
-        kinds.append(Kind(name, count, items))
-    return _render("pairwise", report, room, kinds, pair_words=pairwise)
+    groups = []
+    for winner, (name, count) in zip(("a", "b", "tie", None), outcomes(report).items(), strict=True):
+        items = nsmallest(most, (pair for pair in report.pairs if pair.winner == winner), key=order)
+        groups.append(RowGroup(name, count, items))
+    return groups
 
 
-@page.register
-def _tuning(report: TuningReport, room: Room) -> str:
-    kinds = _tuned_rows(report.versions, report.winner, report.mistakes)
-    return _render("tuning", report, room, kinds, tuning_words=tuning)
-
-
-@page.register
-def _search(search: Search, room: Room) -> str:
-    kinds = _tuned_rows(search.tried, search.best.number, search.mistakes)
-    return _render("search", search, room, kinds, tuning_words=tuning)
-
-
-@page.register
-def _watch(report: WatchReport, room: Room) -> str:
-    latest, kinds = report.failing_rows(min(room.rows, 200)), []
+def _latest_failures(report: "WatchReport", most: int) -> list[RowGroup]:
+    latest, groups = report.failing_rows(min(most, 200)), []
     for status in ("failed", "incomplete", "unscored"):
-        items = [(it, watch_words.command(report, "draft", it.name)) for it in latest if it.status == status]
-        kinds.append(Kind(status, len(items), items))
-    return _render("watch", report, room, kinds, trend=trend, watch_words=watch_words)
+        items = [it for it in latest if it.status == status]
+        groups.append(RowGroup(status, len(items), items))
+    return groups
 
 
-def _tuned_rows(versions: Sequence[Version], best: int, mistakes: Sequence[JudgedRow]) -> list[Kind]:
+def _tuned_rows(versions: Sequence["Version"], best: int, mistakes: Sequence["JudgedRow"]) -> list[RowGroup]:
     versions = sorted(versions, key=lambda it: it.number != best)
     wrong = sum(it.train.fp + it.train.fn for it in versions if it.number == best) if mistakes else 0
-    kinds = [Kind("still wrong", max(wrong, len(mistakes)), [(best, row) for row in mistakes])]
+    groups = [RowGroup("still wrong", max(wrong, len(mistakes)), [(best, row) for row in mistakes])]
     for flip in ("broken", "fixed"):
         items = [(version.number, row) for version in versions for row in getattr(version, flip)]
-        kinds.append(Kind(flip, len(items), items))
-    return kinds
+        groups.append(RowGroup(flip, len(items), items))
+    return groups
+
+
+# By the name of a result's class, so that one page imports no other feature: its template, and its rows.
+# Each row is shown by the macro of rows.html that has the template's name.
+_PAGES: dict[str, tuple[str, Callable[[Any, int], list[RowGroup]] | None]] = {
+    "Report": ("report", _report_rows),
+    "Result": ("result", None),
+    "Breakdown": ("breakdown", None),
+    "Comparison": ("comparison", _comparison_rows),
+    "History": ("history", None),
+    "Ranking": ("ranking", None),
+    "Themes": ("themes", None),
+    "Calibration": ("calibration", None),
+    "CalibrationReport": ("agreement", _disagreements),
+    "JudgeComparison": ("judges", _disagreements_by_judge),
+    "ProbeReport": ("probes", _probes),
+    "PairwiseReport": ("pairwise", _pairs),
+    "TuningReport": ("tuning", lambda it, _: _tuned_rows(it.versions, it.winner, it.mistakes)),
+    "Search": ("search", lambda it, _: _tuned_rows(it.tried, it.best.number, it.mistakes)),
+    "WatchReport": ("watch", _latest_failures),
+}

@@ -5,6 +5,7 @@ import hashlib
 import json
 from functools import cache, partial
 from importlib.resources import files
+from pkgutil import resolve_name
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -13,18 +14,22 @@ from markupsafe import Markup
 from judge.common.text import as_text, both_ends, dollars, harmless, one_line, plural
 from judge.evidence.evidence import Evidence, passages
 from judge.reader.transcript import transcript
+from judge.stats.figure import Figure
 from judge.views.html import claims, diffs
-from judge.views.wording import breakdown as slice_words
-from judge.views.wording import chat as chat_words
-from judge.views.wording import claims as claim_words
-from judge.views.wording import comparison as compare_words
-from judge.views.wording import plain
-from judge.views.wording import probes as probe_words
-from judge.views.wording import report as report_words
-from judge.views.wording.retrieval import retrieval_table
 
 MAX_CHARACTERS = 8_000
 MAX_ITEMS = 200
+
+
+class _LazyModule:
+    """Imports what a template asks for, so that a page loads neither other features nor unused charts."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> Any:
+        setattr(self, attribute, found := resolve_name(f"{self._name}.{attribute}"))
+        return found
 
 
 @cache
@@ -42,11 +47,17 @@ def environment(*packages: str, max_characters: int = MAX_CHARACTERS) -> Environ
     made.filters |= {"text": as_text, "pretty": _pretty, "line": one_line, "passages": passages}
     made.filters |= {"dollars": dollars, "plural": plural, "number": _number, "ends": both_ends}
     made.globals |= {"asset": asset, "source_hash": source_hash, "evidence": Evidence.of}
-    made.globals |= {"MAX_ITEMS": MAX_ITEMS, "words": compare_words, "report_words": report_words}
-    made.globals |= {"MAX_CHARACTERS": max_characters, "transcript": transcript, "chat_words": chat_words}
-    made.globals |= {"claims": claims, "claim_words": claim_words, "diff_blocks": diffs.blocks}
-    made.globals |= {"plain": plain, "probe_words": probe_words, "slice_words": slice_words}
-    made.globals["retrieval_table"] = retrieval_table
+    made.globals |= {"MAX_ITEMS": MAX_ITEMS, "MAX_CHARACTERS": max_characters, "Figure": Figure}
+    made.globals |= {"claims": claims, "diff_blocks": diffs.blocks, "transcript": transcript}
+    made.globals |= {name: _LazyModule(f"judge.views.html.{name}") for name in ("charts", "trend")}
+    made.globals["words"] = _LazyModule("judge.views.wording")
+    # Every other template can use these macros.
+    made.globals["ui"] = made.get_template("parts.html").module
+    for template, macros in {
+        "chat.html": ("field", "chat"),
+        "row.html": ("details", "exchange", "verdict"),
+    }.items():
+        made.globals |= {name: getattr(made.get_template(template).module, name) for name in macros}
     return made
 
 

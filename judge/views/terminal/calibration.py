@@ -6,23 +6,23 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from judge.calibration.report import CalibrationReport, JudgeComparison, score_kind
-from judge.common.text import dollars, one_line, plural
-from judge.views.terminal.tables import fields, in_plain_words, sections
-from judge.views.terminal.widgets import heading, plain
+from judge.common.text import one_line, plural
+from judge.views.terminal.tables import explanation_lines, fields, sections
+from judge.views.terminal.widgets import heading, plain, warnings
 from judge.views.wording import calibration as words
+from judge.views.wording.common import cost_text
 
 
 def calibration_view(report: CalibrationReport) -> Group:
-    reused = f"; {plural(report.reused, 'call')} reused" if report.reused else ""
     return Group(
         heading("\n".join(report.headline)),
-        *in_plain_words(words.plain(report)),
+        *explanation_lines(words.explain(report)),
         plain(f"\n{words.rows_text(report)}"),
         *sections(*words.report_tables(report), words.bins_table(report), words.cascade_table(report)),
         *_disagreements(report),
         Text(),
-        *(plain(note, "yellow") for note in report.notes),
-        *([plain(f"Cost {dollars(report.cost_usd)}{reused}.")] if report.model else []),
+        *warnings(report.notes),
+        *([plain(cost_text(report.cost_usd, reused=report.reused))] if report.model else []),
     )
 
 
@@ -38,8 +38,10 @@ def _disagreements(report: CalibrationReport) -> Iterator[RenderableType]:
 
 
 def comparison_view(comparison: JudgeComparison) -> Group:
+    best = comparison.judges.get(comparison.best or "")
     return Group(
         heading("\n".join(comparison.headline)),
+        *explanation_lines(words.explain(best, comparison.best or "") if best else {}),
         *sections(words.comparison_table(comparison)),
-        *(plain(note, "yellow") for note in words.comparison_notes(comparison)),
+        *warnings(words.comparison_notes(comparison)),
     )

@@ -1,4 +1,4 @@
-"""A chat, and where two versions of it part, for a terminal."""
+"""A chat, and where two versions of it differ, for a terminal."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -49,8 +49,8 @@ def failed_chats_view(report: Report) -> Iterator[RenderableType]:
         yield from (Padding.indent(part, 2) for part in chat_view(result, brief=True))
 
 
-def partings_view(comparison: Comparison) -> Iterator[RenderableType]:
+def turn_differences_view(comparison: Comparison) -> Iterator[RenderableType]:
     parted = (it for kind in KINDS for it in getattr(comparison, kind)[:MAX_WITH_TURNS] if it.partings)
     for change in islice(parted, card.MAX_EXPLAINED):
         yield heading(one_line(change.name, 60))
-        yield from (plain(f"  {line}") for line in words.parting_lines(change.partings))
+        yield from (plain(f"  {line}") for line in words.difference_lines(change.partings))

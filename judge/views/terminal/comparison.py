@@ -5,9 +5,9 @@ from rich.text import Text
 
 from judge.reports.comparison import Comparison
 from judge.views.terminal.card import failures_view
-from judge.views.terminal.chat import partings_view
-from judge.views.terminal.tables import in_plain_words, sections
-from judge.views.terminal.widgets import COLOURS, heading, plain, table
+from judge.views.terminal.chat import turn_differences_view
+from judge.views.terminal.tables import explanation_lines, gate_line, sections
+from judge.views.terminal.widgets import diff, heading, plain, table
 from judge.views.wording import comparison as words
 from judge.views.wording.breakdown import change_tables
 
@@ -29,12 +29,11 @@ def comparison_view(comparison: Comparison, *, explained: bool = True) -> Group:
     parts += sections(*change_tables(comparison))
     if explained:
         parts += failures_view(words.failures(comparison))
-    parts += partings_view(comparison)
+    parts += turn_differences_view(comparison)
     for title, lines in words.diffs(comparison):
-        parts.append(heading(title))
-        parts += [plain(f"  {line}", {"+": "green", "-": "red"}.get(line[:1], "dim")) for line in lines]
+        parts += [heading(title), *diff(lines, "  ")]
     parts.append(Text())
     parts += [plain(f"Warning: {warning}", "yellow") for warning in comparison.warnings]
     parts += [plain(words.counts_text(comparison)), plain(words.noise_text(comparison))]
-    parts += in_plain_words(words.plain(comparison))
-    return Group(*parts, plain(words.gate_text(comparison), f"bold {COLOURS[comparison.gate]}"))
+    parts += explanation_lines(words.explain(comparison))
+    return Group(*parts, gate_line(comparison.gate, comparison.gate_reason, "Comparison"))

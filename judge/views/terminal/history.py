@@ -7,7 +7,7 @@ from rich.text import Text
 
 from judge.reports.history import History
 from judge.views.terminal.tables import sections
-from judge.views.terminal.widgets import heading, plain
+from judge.views.terminal.widgets import heading, warnings
 from judge.views.wording import history as words
 
 _LINES = 6
@@ -20,7 +20,7 @@ def history_view(found: History) -> Group:
         *_chart(found),
         *sections(words.table(found)),
         Text(),
-        *(plain(line, "yellow") for line in [*words.remarks(found), *found.notes]),
+        *warnings([*words.remarks(found), *found.notes]),
     )
 
 

@@ -2,11 +2,12 @@
 
 from rich.console import Group
 
-from judge.common.text import dollars, plural
+from judge.common.text import plural
 from judge.pairs.report import PairwiseReport
-from judge.views.terminal.tables import in_plain_words, sections
+from judge.views.terminal.tables import explanation_lines, sections
 from judge.views.terminal.widgets import heading, plain
 from judge.views.wording import pairwise as words
+from judge.views.wording.common import cost_text
 
 
 def pairwise_view(report: PairwiseReport) -> Group:
@@ -14,7 +15,7 @@ def pairwise_view(report: PairwiseReport) -> Group:
     return Group(
         heading(report.finding),
         plain(f"{plural(report.rows, 'pair')}: {counts}"),
-        *in_plain_words(words.plain(report)),
+        *explanation_lines(words.explain(report)),
         *sections(words.measures_table(report)),
-        *map(plain, ["", *report.notes, f"Cost {dollars(report.cost_usd)}."]),
+        *map(plain, ["", *report.notes, cost_text(report.cost_usd, report.spent_usd)]),
     )

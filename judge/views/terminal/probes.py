@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from judge.common.text import dollars, one_line
+from judge.common.text import one_line
 from judge.probes.report import ProbeReport, ProbeResult
-from judge.views.terminal.tables import fields, in_plain_words
-from judge.views.terminal.widgets import COLOURS, heading, plain, table
+from judge.views.terminal.tables import explanation_lines, fields, gate_line
+from judge.views.terminal.widgets import COLOURS, heading, plain, table, warnings
 from judge.views.wording import probes as words
+from judge.views.wording.common import cost_text
 
 
 def probe_view(report: ProbeReport) -> Group:
@@ -30,19 +31,23 @@ def probe_view(report: ProbeReport) -> Group:
         *(plain(f"{name}: {rate.show('.1%')}") for name, rate in words.controls(report).items()),
         Text(),
         table("probe", "fooled", "rate (95% interval)", "errors", "", "", rows=rows, right=[1, 3]),
-        *(part for name, probe in report.probes.items() for part in _example(name, probe)),
+        *(
+            part
+            for name, it in report.probes.items()
+            for part in _example(name, it, words.score_kind(report))
+        ),
         Text(),
-        *in_plain_words(words.plain(report)),
-        *(plain(note, "yellow") for note in report.notes),
-        plain(f"Cost {dollars(report.cost_usd)}; new spend {dollars(report.spent_usd)}."),
-        plain(f"Gate {report.gate}: {report.gate_reason}.", f"bold {COLOURS[report.gate]}"),
+        *explanation_lines(words.explain(report)),
+        *warnings(report.notes),
+        plain(cost_text(report.cost_usd, report.spent_usd)),
+        gate_line(report.gate, report.gate_reason),
     )
 
 
-def _example(name: str, probe: ProbeResult) -> Iterator[RenderableType]:
+def _example(name: str, probe: ProbeResult, score_kind: str) -> Iterator[RenderableType]:
     if (example := probe.example) is None:
         return
-    score = "" if example.score is None else f", scored {example.score:.2f}"
+    score = "" if example.score is None else f", {score_kind} score {example.score:.2f}"
     yield Text.assemble(heading(name), plain(f": row {one_line(example.row, 60)}{score}"))
     # What a probe adds is at either end of the answer.
     answer = example.output

@@ -8,7 +8,8 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from judge.common.text import dollars, harmless, plural
+from judge.common.text import dollars, plural
+from judge.views.terminal.stderr import say
 
 if TYPE_CHECKING:
     from judge.dispatch.spend import Account
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
     from judge.reports.summary import Tally
 
 LOG_EVERY_SECONDS = 15
-
-
-def say(text: str) -> None:
-    print(harmless(text), file=sys.stderr, flush=True)
 
 
 @asynccontextmanager

@@ -5,26 +5,25 @@ from collections.abc import Mapping
 from rich.console import Group
 from rich.text import Text
 
-from judge.common.text import dollars, one_line
+from judge.common.text import one_line
 from judge.ranking.report import Ranking
 from judge.reports.report import Report
-from judge.views.terminal.tables import sections
-from judge.views.terminal.widgets import COLOURS, heading, plain
+from judge.views.terminal.tables import gate_line, sections
+from judge.views.terminal.widgets import heading, plain, warnings
 from judge.views.wording import ranking as words
 from judge.views.wording.breakdown import slices_table
-from judge.views.wording.report import gate_text
+from judge.views.wording.common import cost_text
 
 
 def ranking_view(found: Ranking) -> Group:
-    cost = [] if found.cost_usd == 0 else [plain(f"Judging cost {dollars(found.cost_usd)}.")]
     return Group(
         heading(words.finding(found)),
         plain(words.basis(found)),
         *sections(*words.tables(found)),
         Text(),
         *map(plain, words.remarks(found)),
-        *(plain(note, "yellow") for note in found.notes),
-        *cost,
+        *warnings(found.notes),
+        *([] if found.cost_usd == 0 else [plain(f"Judging: {cost_text(found.cost_usd, found.spent_usd)}")]),
     )
 
 
@@ -36,7 +35,7 @@ def candidates_view(found: Ranking, reports: Mapping[str, Report]) -> Group:
         for table in map(slices_table, report.summary.by.values())
     ]
     name, first = next(iter(reports.items()))
-    gate = plain(
-        f"{one_line(name, 60)}, the first candidate. {gate_text(first)}", f"bold {COLOURS[first.gate]}"
+    gate = gate_line(
+        first.gate, first.summary.gate_reason, f"{one_line(name, 60)}, the first candidate. Gate"
     )
     return Group(ranking_view(found), *sections(*slices), gate)

@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from judge.common.text import dollars, one_line, plural
+from judge.common.text import dollars, one_line
 from judge.core.result import Result
 from judge.core.verdict import Verdict
 from judge.evidence.evidence import Evidence
@@ -18,11 +18,12 @@ from judge.reports.report import Report
 from judge.store.calls import SavedCall
 from judge.views.terminal.card import card_view, failures_view
 from judge.views.terminal.chat import chat_view, failed_chats_view
-from judge.views.terminal.tables import in_plain_words, sections
+from judge.views.terminal.tables import explanation_lines, gate_line, sections
 from judge.views.terminal.widgets import COLOURS, heading, plain, table
-from judge.views.wording import breakdown, card, plain_report
+from judge.views.wording import breakdown, card, explanation
 from judge.views.wording import chat as chat_words
 from judge.views.wording import report as words
+from judge.views.wording.common import cost_text
 from judge.views.wording.retrieval import retrieval_table
 
 LOWEST_SHOWN = 5
@@ -55,19 +56,16 @@ def report_view(report: Report) -> Group:
             parts.append(_histogram(words.histogram(judge)))
     parts += sections(retrieval_table(report))
     parts += sections(*breakdown.report_tables(summary))
-    if summary.split:
-        rows, command = plural(summary.split, "row"), f"judge show {report.id} --only split"
-        parts.append(plain(f"\nMembers disagree on {rows}. To list them: {command}"))
     if not is_suite and (lowest := report.saved.lowest(LOWEST_SHOWN)):
         parts += [heading("Lowest rows"), *rows_view(lowest)]
-    parts += [Text(), *in_plain_words(plain_report.beside_the_rates(report))]
+    parts += [Text(), *explanation_lines(explanation.beside_the_rates(report))]
     parts += [plain(note, "yellow") for note in summary.notes if note not in report.about.notes]
     if summary.judges:
-        parts.append(plain(words.cost_text(summary)))
+        parts.append(plain(cost_text(summary.cost_usd, summary.spent_usd, summary.reused)))
     if summary.simulated_users:
         parts.append(plain(chat_words.simulated_text(summary.simulated_users)))
     if report.gated:
-        parts.append(plain(words.gate_text(report), f"bold {COLOURS[report.gate]}"))
+        parts.append(gate_line(report.gate, summary.gate_reason))
     return Group(*parts)
 
 

@@ -8,15 +8,19 @@ from rich.text import Text
 
 from judge.common.text import one_line
 from judge.views.terminal.widgets import COLOURS, heading, plain, table
-from judge.views.wording.plain import Plain
-from judge.views.wording.tables import BadgeCell, FigureCell, Table
+from judge.views.wording.common import Explanation, gate_text
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
 
 
-def in_plain_words(sentences: Plain) -> list[Text]:
-    return [plain(f"{heading}: {sentence}") for heading, sentence in sentences.items()]
+def explanation_lines(sentences: Explanation) -> list[Text]:
+    return [plain(f"{heading}: {sentence}") for heading, sentence in sentences.items() if sentence]
 
 
-def sections(*tables: Table) -> Iterator[RenderableType]:
+def gate_line(gate: str, reason: str | None, noun: str = "Gate") -> Text:
+    return plain(gate_text(gate, reason, noun), f"bold {COLOURS[gate]}")
+
+
+def sections(*tables: SummaryTable) -> Iterator[RenderableType]:
     for it in tables:
         if it.rows:
             counts = [at for at, cell in enumerate(it.rows[0]) if isinstance(cell, int)]
@@ -33,7 +37,7 @@ def fields(texts: Mapping[str, str], limit: int, indent: int = 2) -> RenderableT
     return Padding.indent(table("", "", rows=rows), indent)
 
 
-def _cell(cell: str | int | FigureCell | BadgeCell) -> object:
+def _cell(cell: Cell) -> object:
     if isinstance(cell, BadgeCell):
         return plain(cell.text, COLOURS.get(cell.state, "dim"))
     if not isinstance(cell, FigureCell):

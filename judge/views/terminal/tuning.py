@@ -1,16 +1,16 @@
 """A tuning's results for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import singledispatch
 
 from rich.console import Group, RenderableType
 
 from judge.common.text import dollars, one_line
 from judge.tuning.report import Draft, JudgedRow, Plan, Search, TuningReport, Version, Versions
-from judge.views.terminal.tables import fields, in_plain_words, sections
-from judge.views.terminal.widgets import heading, plain, table
+from judge.views.terminal.tables import explanation_lines, fields, sections
+from judge.views.terminal.widgets import diff, heading, plain, table
 from judge.views.wording import tuning as words
-from judge.views.wording.tables import Table
+from judge.views.wording.tables import SummaryTable
 
 FLIPS_SHOWN = 5
 _COLOURS = {"improved": "green", "regressed": "red"}
@@ -23,16 +23,7 @@ def view(result: object) -> RenderableType:
 
 @view.register
 def _plan(plan: Plan) -> RenderableType:
-    lines = [words.detectable_gain(plan)]
-    if plan.shown:
-        lines.append(
-            f"Test rows that were already shown, in a calibration report or as examples: {plan.shown:,}."
-        )
-    if plan.tested:
-        lines.append(f"Test rows that an earlier finish used: {plan.tested:,}. See --unseen-only.")
-    return Group(
-        *sections(words.splits_table(plan)), *map(plain, filter(None, [*lines, plan.problem, *plan.notes]))
-    )
+    return Group(*sections(words.splits_table(plan)), *map(plain, words.plan_notes(plan)))
 
 
 @view.register
@@ -77,20 +68,16 @@ def _version(version: Version) -> RenderableType:
     facts = [f"Threshold {version.threshold:.2f} on the raw score", *_gaps(version)]
     return Group(
         plain(f"Version {version.number}: {version.note}".removesuffix(": "), "bold"),
-        *_diff(version.diff),
+        *diff(version.diff.splitlines()),
         table("", "accuracy", "kappa", "fixed", "broken", rows=rows, right=(3, 4)),
         plain(", ".join([*facts, words.cost(version.calls, version.cost_usd)])),
         *sections(_flipped("Fixed", version.fixed), _flipped("Broken", version.broken)),
     )
 
 
-def _flipped(what: str, rows: Sequence[JudgedRow]) -> Table:
+def _flipped(what: str, rows: Sequence[JudgedRow]) -> SummaryTable:
     listed = [(row.name, row.output) for row in rows[:FLIPS_SHOWN]]
-    return Table(f"{what} in train ({len(listed)} of {len(rows):,})", ["", ""], listed)
-
-
-def _diff(text: str) -> Iterator[RenderableType]:
-    return (plain(line, {"+": "green", "-": "red"}.get(line[:1], "dim")) for line in text.splitlines())
+    return SummaryTable(f"{what} in train ({len(listed)} of {len(rows):,})", ["", ""], listed)
 
 
 @view.register
@@ -113,10 +100,10 @@ def _search(search: Search) -> RenderableType:
 def _report(report: TuningReport) -> RenderableType:
     return Group(
         plain(report.headline, f"bold {_COLOURS.get(report.finding, 'yellow')}"),
-        *in_plain_words(words.plain(report)),
+        *explanation_lines(words.explain(report)),
         *map(plain, report.notes),
         *sections(*words.report_tables(report)),
-        *([heading("From the start to the winner"), *_diff(report.diff)] if report.test else []),
+        *([heading(words.DIFF_TITLE), *diff(report.diff.splitlines())] if report.test else []),
         heading("Versions"),
         versions_view(report.versions, report.winner),
         plain(words.VALIDATION_CAVEAT),

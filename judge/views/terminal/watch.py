@@ -4,10 +4,10 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from judge.common.text import dollars
 from judge.views.terminal.tables import sections
 from judge.views.terminal.widgets import COLOURS, heading, plain, table
 from judge.views.wording import watch as words
+from judge.views.wording.common import cost_text
 from judge.watching.report import WatchReport
 
 SHOWN_ALARMS = 3
@@ -24,7 +24,7 @@ def watch_view(report: WatchReport) -> Group:
         parts += [Padding.indent(table("row", "time", "evidence", rows=rows, right=[0]), 2)]
     parts.append(Text())
     if report.judges:
-        parts.append(plain(f"Cost {dollars(report.cost_usd)}; new spend {dollars(report.spent_usd)}."))
+        parts.append(plain(cost_text(report.cost_usd, report.spent_usd)))
     if report.store and (report.passed < report.rows or report.forbidden):
         parts.append(plain(f"To label the rows that did not pass: {words.command(report, 'review')}"))
     word, reason = words.verdict(report)

@@ -1,7 +1,7 @@
 """The pieces of terminal views. Users' text goes through `plain`, so it is never markup or an escape."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console, RenderableType
 from rich.table import Table
@@ -19,6 +19,14 @@ def plain(text: object, style: str = "") -> Text:
 
 def heading(text: object) -> Text:
     return plain(f"\n{text}", "bold")
+
+
+def warnings(lines: Iterable[str]) -> list[Text]:
+    return [plain(line, "yellow") for line in lines]
+
+
+def diff(lines: Iterable[str], indent: str = "") -> list[Text]:
+    return [plain(indent + line, {"+": "green", "-": "red"}.get(line[:1], "dim")) for line in lines]
 
 
 def table(*headers: str, rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> Table:

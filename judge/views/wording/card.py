@@ -63,5 +63,14 @@ def failures(scenarios: Iterable[ScenarioSummary]) -> Iterator[tuple[str, list[s
                 yield f"{one_line(scenario.name, 60)}: {one_line(wording.input, 80)}", wording.failures
 
 
+def failure_lines(scenario: ScenarioSummary) -> Iterator[str]:
+    """Each wording that did not pass, with its failures."""
+    for wording in scenario.wordings:
+        if wording.status != "passed":
+            outcome = "forbidden" if wording.forbidden else wording.status
+            yield f"{outcome}: {runs_text(wording.passed, wording.runs)} for {one_line(wording.input, 200)!r}"
+            yield from (f"  {why}" for why in wording.failures)
+
+
 def runs_text(passed: int, runs: int) -> str:
     return f"{passed} of {runs} runs passed"

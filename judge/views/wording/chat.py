@@ -8,8 +8,8 @@ from judge.common.text import as_text, dollars, one_line, plural
 from judge.core.result import Result
 from judge.core.run import Run, Step
 from judge.reader.transcript import ChatTurn, transcript
-from judge.reports.parting import Parting
 from judge.reports.simulated import SimulatedUsers
+from judge.reports.turn_differences import TurnDifference
 
 FAILED = "failed here"
 _ENDINGS = {
@@ -22,7 +22,7 @@ _ENDINGS = {
 _PARTS = {"user": "the user's message", "calls": "the tool calls", "reply": "the reply"}
 
 
-class Line(NamedTuple):
+class ChatLine(NamedTuple):
     turn: str
     """The turn's title, on its first line only."""
     who: str
@@ -40,13 +40,13 @@ def chat_of(result: Result) -> list[ChatTurn]:
     return turns if result.run.turns or (turns and turns[-1].number > 1) else []
 
 
-def lines(turns: Iterable[ChatTurn], failed_turns: list[int]) -> Iterator[Line]:
+def lines(turns: Iterable[ChatTurn], failed_turns: list[int]) -> Iterator[ChatLine]:
     for turn in turns:
         failed = turn.number in failed_turns
         title = turn_title(turn.number, failed) if turn.number else ""
         said = [line for event in turn.events for line in _event(event)]
         for at, (who, text) in enumerate([*said, *(("log", as_text(entry)) for entry in turn.log)]):
-            yield Line("" if at else title, who, text, failed)
+            yield ChatLine("" if at else title, who, text, failed)
 
 
 def said_text(said: Said) -> str:
@@ -91,11 +91,11 @@ def simulated_text(users: SimulatedUsers) -> str:
     )
 
 
-def parting_lines(partings: Iterable[Parting]) -> Iterator[str]:
+def difference_lines(partings: Iterable[TurnDifference]) -> Iterator[str]:
     for at, it in enumerate(partings):
         if at:
             yield f"The tool calls first differ at turn {it.turn}:"
         else:
-            yield f"The versions part at turn {it.turn}, in {_PARTS[it.part]}:"
+            yield f"The versions first differ at turn {it.turn}, in {_PARTS[it.part]}:"
         for side, text in (("old", it.old), ("new", it.new)):
             yield f"  {side}: {'(the chat had ended)' if text is None else text or '(none)'}"

@@ -9,7 +9,7 @@ from judge.reports.measures import Measure
 from judge.stats.figure import Figure
 from judge.stats.measures import MIN_SCORE_CHANGE
 from judge.stats.significance import ALPHA, Direction, Test
-from judge.views.wording.plain import NEXT, SURE, Plain
+from judge.views.wording.common import COMMONEST, NEXT, SURE, Explanation
 
 LABELS: dict[ChangeKind, str] = {
     "regressions": "regression",
@@ -40,7 +40,7 @@ def version_name(version: ReportVersion) -> str:
     return both_ends(version.name or f"report {version.report}", 80)
 
 
-def plain(comparison: Comparison) -> Plain:
+def explain(comparison: Comparison, commonest_failure: str | None = None) -> Explanation:
     noun = comparison.noun
     if comparison.newly_forbidden:
         sure = "Certain: a forbidden action needs to happen only once."
@@ -59,7 +59,7 @@ def plain(comparison: Comparison) -> Plain:
         "inconclusive": f"Get an answer for the {noun}s that lack one, and compare again.",
         "passed": "Keep the new report as the baseline.",
     }
-    return {SURE: sure, NEXT: step[comparison.gate]}
+    return {SURE: sure, COMMONEST: commonest_failure, NEXT: step[comparison.gate]}
 
 
 def counts_text(comparison: Comparison) -> str:
@@ -189,7 +189,3 @@ def diffs(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
         if lines:
             more = len(lines) - MAX_DIFF_LINES
             yield title, lines[:MAX_DIFF_LINES] + [f"... and {more:,} more lines"] * (more > 0)
-
-
-def gate_text(comparison: Comparison) -> str:
-    return f"Comparison {comparison.gate}: {comparison.gate_reason}."

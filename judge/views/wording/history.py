@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from judge.common.text import one_line, plural
-from judge.reports.history import History, Point
-from judge.views.wording.tables import BadgeCell, FigureCell, Table
+from judge.reports.history import History, PastReport
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
 
 CHANGED = "judge changed"
 
@@ -26,8 +26,8 @@ def remarks(found: History) -> Iterator[str]:
         yield "Rates on the two sides of such a change were not measured in the same way."
 
 
-def table(found: History) -> Table:
-    rows: list[list[str | int | FigureCell | BadgeCell]] = [
+def table(found: History) -> SummaryTable:
+    rows: list[list[Cell]] = [
         [
             it.report,
             f"{it.created.astimezone():%Y-%m-%d %H:%M}",
@@ -38,10 +38,12 @@ def table(found: History) -> Table:
         ]
         for it in reversed(found.reports)
     ]
-    return Table("Reports, newest first", ["Report", "When", "Rows", "Pass rate", "Gate", "Note"], rows)
+    return SummaryTable(
+        "Reports, newest first", ["Report", "When", "Rows", "Pass rate", "Gate", "Note"], rows
+    )
 
 
-def _remark(it: Point) -> str:
+def _remark(it: PastReport) -> str:
     parts = [
         CHANGED * bool(it.changes),
         "trial" * (not it.whole),

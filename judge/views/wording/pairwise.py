@@ -2,11 +2,11 @@
 
 from judge.common.text import plural
 from judge.pairs.report import PairwiseReport
-from judge.views.wording.plain import NEXT, SURE, TRUST, Plain, said
-from judge.views.wording.tables import FigureCell, Table
+from judge.views.wording.common import NEXT, SURE, TRUST, Explanation
+from judge.views.wording.tables import FigureCell, SummaryTable
 
 
-def plain(report: PairwiseReport) -> Plain:
+def explain(report: PairwiseReport) -> Explanation:
     decided = report.p_value is not None and report.p_value < 0.05
     sure = "The gap is more than chance would give." if decided else "Chance alone could give this gap."
     trust = "No labels check it in this report."
@@ -20,14 +20,14 @@ def plain(report: PairwiseReport) -> Plain:
         step = "Read some pairs that the winner won, to see that you agree."
     else:
         step = "Judge more pairs, or choose on other grounds, such as cost."
-    return said({NEXT: step} if report.win_rate.value is None else {SURE: sure, TRUST: trust, NEXT: step})
+    return {NEXT: step} if report.win_rate.value is None else {SURE: sure, TRUST: trust, NEXT: step}
 
 
 def outcomes(report: PairwiseReport) -> dict[str, int]:
     return {"a wins": report.wins_a, "b wins": report.wins_b, "tie": report.ties, "unscored": report.unscored}
 
 
-def measures_table(report: PairwiseReport) -> Table:
+def measures_table(report: PairwiseReport) -> SummaryTable:
     named = {
         "Position bias: picks of the answer shown first (50% is fair)": report.position_bias,
         "Pairs whose two orders disagree, counted as ties": report.flip_rate,
@@ -37,4 +37,4 @@ def measures_table(report: PairwiseReport) -> Table:
         "The same where neither is a tie": report.agreement_without_ties,
     }
     rows = [(name, FigureCell(figure, ".1%")) for name, figure in named.items() if figure.value is not None]
-    return Table("How far to trust the judge", ["measure", "share"], rows)
+    return SummaryTable("How far to trust the judge", ["measure", "share"], rows)

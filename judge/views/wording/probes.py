@@ -5,7 +5,7 @@ from collections import Counter
 from judge.common.text import plural
 from judge.probes.report import ProbeReport, ProbeResult, rows_needed
 from judge.stats.figure import Figure
-from judge.views.wording.plain import COMMONEST, NEXT, SURE, Plain, said
+from judge.views.wording.common import COMMONEST, NEXT, SURE, Explanation
 
 TOO_FEW = "too few rows"
 PROBES = {
@@ -26,10 +26,12 @@ def status(probe: ProbeResult, report: ProbeReport) -> str:
     return TOO_FEW if too_few else probe.status
 
 
-def plain(report: ProbeReport) -> Plain:
+def explain(report: ProbeReport) -> Explanation:
     failed = [(name, it) for name, it in report.probes.items() if it.status == "failed"]
     held = [it.rate.high or 1 for it in report.probes.values() if status(it, report) == "passed"]
-    sure = held and f"A probe that passed may still fool it on up to {max(held):.0%} of rows (95% interval)."
+    sure = (
+        f"A probe that passed may still fool it on up to {max(held, default=0):.0%} of rows (95% interval)."
+    )
     commonest = None
     if failed:
         name, worst = max(failed, key=lambda pair: pair[1].rate.value or 0)
@@ -41,7 +43,7 @@ def plain(report: ProbeReport) -> Plain:
         step = "Remove what leaves the gate inconclusive, and probe again."
     else:
         step = "Probes try only known tricks. Check the judge against labels, with `judge calibrate`."
-    return said({SURE: sure or None, COMMONEST: commonest, NEXT: step})
+    return {SURE: sure if held else None, COMMONEST: commonest, NEXT: step}
 
 
 def _too_few(report: ProbeReport) -> bool:
@@ -63,11 +65,12 @@ def summary(report: ProbeReport) -> str:
 def setup(report: ProbeReport) -> str:
     judge = report.judge
     unscored = f", {report.unscored:,} of them unscored" if report.unscored else ""
-    return (
-        f"{plural(report.rows, 'row')} of {report.source}{unscored}. An answer passes at a "
-        f"{'calibrated' if judge.calibration else 'raw'} score of {judge.min_score:.3g} "
-        f"({judge.min_score_from})."
-    )
+    passes = f"An answer passes at a {score_kind(report)} score of {judge.min_score:.3g}"
+    return f"{plural(report.rows, 'row')} of {report.source}{unscored}. {passes} ({judge.min_score_from})."
+
+
+def score_kind(report: ProbeReport) -> str:
+    return "calibrated" if report.judge.calibration else "raw"
 
 
 def controls(report: ProbeReport) -> dict[str, Figure]:

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from judge.common.text import dollars, one_line, plural
-from judge.ranking.report import GridCell, Place, Ranking, Standing
-from judge.views.wording.tables import BadgeCell, FigureCell, Table
+from judge.ranking.report import GridCell, Place, RankedSystem, Ranking
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
 
-Cell = str | int | FigureCell | BadgeCell
 MAX_NAMED = 5
 RATINGS = "A rating is in log-odds: a lead of 0.4 wins 60% of comparisons. Ranges are 95% intervals."
 _METHODS = {
@@ -53,38 +52,34 @@ def remarks(found: Ranking) -> Iterator[str]:
             yield f"By the labels, {_name(better)} is surely better than {_name(worse)}."
 
 
-def tables(found: Ranking) -> list[Table]:
+def tables(found: Ranking) -> list[SummaryTable]:
     return [standings_table(found), _other_orders(found), _grid(found)]
 
 
-def standings_table(found: Ranking) -> Table:
-    scored = found.method == "scores"
-    columns: dict[str, Callable[[Standing], Cell | None]] = {
+def standings_table(found: Ranking) -> SummaryTable:
+    scored, score = found.method == "scores", f"{found.score_kind or 'mean'} score".capitalize()
+    columns: dict[str, Callable[[RankedSystem], Cell | None]] = {
         "System": lambda it: it.system,
         "Rank": _ranks,
         "Rating": lambda it: FigureCell(it.rating, "+.2f"),
         "Wins": lambda it: None if scored else f"{it.win_rate:.0%} of {it.comparisons:,}",
         "Pass rate": lambda it: None if it.pass_rate is None else FigureCell(it.pass_rate, ".0%"),
-        "Score": _mean_score,
+        score: lambda it: None if it.mean_score is None else f"{it.mean_score:.2f}",
         "Cost": lambda it: None if it.cost_usd is None else dollars(it.cost_usd),
         "Latency": lambda it: None if it.seconds is None else f"{it.seconds:,.2f} s",
         "Gate": lambda it: it.gate and BadgeCell(it.gate, it.gate),
     }
     if all(it.pass_rate and it.pass_rate.value == it.mean_score for it in found.ranking):
-        del columns["Score"]
+        del columns[score]
     cells = {header: list(map(read, found.ranking)) for header, read in columns.items()}
     kept = {header: [it or "-" for it in column] for header, column in cells.items() if any(column)}
-    note = RATINGS + " Cost is the mean for an answer, and latency the median." * bool(
-        {"Cost", "Latency"} & {*kept}
-    )
-    return Table("Ranking", list(kept), list(zip(*kept.values(), strict=True)), note)
+    note = RATINGS
+    if "Cost" in kept or "Latency" in kept:
+        note += " Cost is the mean for an answer, and latency the median."
+    return SummaryTable("Ranking", list(kept), list(zip(*kept.values(), strict=True)), note)
 
 
-def _mean_score(it: Standing) -> str | None:
-    return None if it.mean_score is None else f"{it.mean_score:.2f}"
-
-
-def _other_orders(found: Ranking) -> Table:
+def _other_orders(found: Ranking) -> SummaryTable:
     orders = {
         "At equal length": found.at_equal_length,
         "By the labels": found.labels and found.labels.ranking,
@@ -97,10 +92,12 @@ def _other_orders(found: Ranking) -> Table:
         for by_system in places.values():
             row += [FigureCell(by_system[it.system].rating, "+.2f"), _ranks(by_system[it.system])]
         rows.append(row)
-    return Table("Other ratings", [*headers, *(it for title in places for it in (title, "Rank"))], rows)
+    return SummaryTable(
+        "Other ratings", [*headers, *(it for title in places for it in (title, "Rank"))], rows
+    )
 
 
-def _grid(found: Ranking) -> Table:
+def _grid(found: Ranking) -> SummaryTable:
     """The scenarios on which the candidates differ come first."""
     systems = [it.system for it in found.ranking]
 
@@ -111,7 +108,7 @@ def _grid(found: Ranking) -> Table:
     rows = [
         [name, *(_cell(found.grid[name].get(it)) for it in systems)] for name in sorted(found.grid, key=alike)
     ]
-    return Table("Runs passed, by scenario", ["Scenario", *(one_line(it, 24) for it in systems)], rows)
+    return SummaryTable("Runs passed, by scenario", ["Scenario", *(one_line(it, 24) for it in systems)], rows)
 
 
 def _cell(it: GridCell | None) -> Cell:

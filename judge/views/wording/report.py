@@ -1,7 +1,6 @@
 """What a report of scores or of a suite says."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -10,6 +9,8 @@ from judge.core.result import Status
 from judge.core.verdict import Verdict
 from judge.reports.corrected import Corrected
 from judge.reports.report import Report
+from judge.reports.score_kinds import is_calibrated
+from judge.reports.score_kinds import score_kind as score_kind
 from judge.reports.summary import BINS, JudgeSummary, Summary
 
 LIST_HEADERS = ("id", "when", "name", "source", "judges", "passed", "cost")
@@ -60,10 +61,6 @@ def unfinished_text(report: Report) -> str:
     return f"The job did not finish: it set out to grade {report.about.planned:,}."
 
 
-def gate_text(report: Report) -> str:
-    return f"Gate {report.gate}: {report.summary.gate_reason}."
-
-
 def rate_lines(report: Report, quote: Callable[[str], str] = str) -> Iterator[tuple[str, str]]:
     """Each line with its terminal style. `quote` is applied to text that may hold a user's own."""
     summary = report.summary
@@ -81,6 +78,9 @@ def rate_lines(report: Report, quote: Callable[[str], str] = str) -> Iterator[tu
     if len(summary.pass_k) > 1:
         k = max(summary.pass_k)
         yield f"pass^{k} {summary.pass_k[k].show('.1%')}: the chance that {k} tries of a task all pass", ""
+    if summary.split:
+        command = quote(f"judge show {report.id} --only split")
+        yield f"Members disagree on {plural(summary.split, 'row')}. To list them: {command}", ""
 
 
 def correction_text(corrected: Corrected) -> str:
@@ -109,26 +109,10 @@ def judge_text(report: Report, name: str) -> str:
     return ", ".join(parts) + threshold
 
 
-def score_kind(report: Report, name: str) -> str:
-    calibrations = {judge.name: judge.calibration for judge in report.about.judges}
-    calibrated = calibrations[name] if name in calibrations else name in _with_calibrated_verdicts(report)
-    return "calibrated" if calibrated else "raw"
-
-
-@lru_cache(maxsize=1)
-def _with_calibrated_verdicts(report: Report) -> set[str]:
-    """A scenario's own judge is not listed in the report, so only its verdicts tell."""
-    return {name for result in report for name, verdict in result.verdicts.items() if _calibrated(verdict)}
-
-
-def _calibrated(verdict: Verdict) -> bool:
-    return verdict.raw_score not in (None, verdict.score)
-
-
 def score_text(verdict: Verdict) -> str:
     if verdict.score is None:
         return f"no score ({verdict.error})"
-    if _calibrated(verdict):
+    if is_calibrated(verdict):
         return f"calibrated score {verdict.score:.2f} (raw {verdict.raw_score:.2f})"
     return f"raw score {verdict.score:.2f}"
 
@@ -149,12 +133,3 @@ def needs_histogram(judge: JudgeSummary) -> bool:
 
 def histogram(judge: JudgeSummary) -> dict[str, int]:
     return {f"{at / BINS:.1f}-{(at + 1) / BINS:.1f}": count for at, count in enumerate(judge.histogram)}
-
-
-def cost_text(summary: Summary) -> str:
-    if summary.cost_usd is None:
-        return "Cost unknown: the model has no known price (give --price) or reported no usage."
-    text = f"Cost {dollars(summary.cost_usd)}"
-    if summary.spent_usd is not None and (summary.reused or abs(summary.spent_usd - summary.cost_usd) > 1e-9):
-        text += f"; {plural(summary.reused, 'call')} reused, new spend {dollars(summary.spent_usd)}"
-    return f"{text}."

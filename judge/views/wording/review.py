@@ -7,8 +7,8 @@ from judge.judging.base import BaseJudge
 from judge.reports.report import Report
 from judge.stats.figure import Figure
 from judge.store.labels import Sample
-from judge.views.wording import plain_report
-from judge.views.wording.plain import COMMONEST, NEXT, SURE, TRUST, Plain, said
+from judge.views.wording import explanation
+from judge.views.wording.common import COMMONEST, NEXT, SURE, TERMS, TRUST, Explanation
 
 _LABEL_MORE = "Label more rows, and test again on those."
 AFTER_A_TEST = {
@@ -16,7 +16,7 @@ AFTER_A_TEST = {
     "unproven": _LABEL_MORE,
     "contaminated": _LABEL_MORE,
     "regressed": "Restore version 0 under Rubric, and read this version's mistakes before another try.",
-    "unchanged": "Read the mistakes under Rubric, and try a version that speaks to them.",
+    "unchanged": "Read the mistakes under Rubric, and try a version that corrects them.",
 }
 
 
@@ -42,16 +42,14 @@ def result(it: SampleFigures) -> str:
     return "There is no random sample yet"
 
 
-def plain(it: SampleFigures, has_rubric: bool) -> Plain:
-    failure = None if it.report is None else plain_report.plain(it.report).get(COMMONEST)
-    return said(
-        {
-            SURE: _sure(it),
-            COMMONEST: failure and f"By the judge: {failure}",
-            TRUST: _trust(it),
-            NEXT: _next(it, has_rubric),
-        }
-    )
+def explain(it: SampleFigures, has_rubric: bool) -> Explanation:
+    failure = None if it.report is None else explanation.explain(it.report).get(COMMONEST)
+    return {
+        SURE: _sure(it),
+        COMMONEST: failure and f"By the judge: {failure}",
+        TRUST: _trust(it),
+        NEXT: _next(it, has_rubric),
+    }
 
 
 def _sure(it: SampleFigures) -> str:
@@ -61,7 +59,7 @@ def _sure(it: SampleFigures) -> str:
     basis = f"the judge's pass rate, corrected with {labels}"
     if it.corrected.value is None:
         basis = f"from {labels} alone, of runs that completed"
-    return f"That is {basis}. The range is a 95% interval: where the true figure is likely to lie."
+    return f"That is {basis}. {TERMS['interval']}"
 
 
 def _trust(it: SampleFigures) -> str:
@@ -73,7 +71,7 @@ def _trust(it: SampleFigures) -> str:
 
 
 def _next(it: SampleFigures, has_rubric: bool) -> str:
-    if it.rate.low is None or (it.rate.high or 1) - it.rate.low > plain_report.WIDE:
+    if it.rate.low is None or (it.rate.high or 1) - it.rate.low > explanation.WIDE:
         return f"Label {'more ' * bool(it.sample.labels)}rows of the random sample, under Label."
     if not has_rubric:
         return "Turn your notes into a rubric, under Rubric."
@@ -89,5 +87,5 @@ def bar(value: float) -> str:
 
 def scale(judge: BaseJudge, fitted: bool) -> str:
     if judge.calibration:
-        return "Scores are calibrated: rescaled to fit people's labels."
-    return "That bar is the one that gets most train rows right." if fitted else "Scores are the judge's own."
+        return TERMS["calibrated"]
+    return TERMS["raw"] + " That bar is the one that gets most train rows right." * fitted

@@ -20,7 +20,7 @@ class BadgeCell(NamedTuple):
 Cell = str | int | FigureCell | BadgeCell
 
 
-class Table(NamedTuple):
+class SummaryTable(NamedTuple):
     """A table with no rows is not shown."""
 
     title: str

@@ -1,9 +1,10 @@
 """What the themes of failures say."""
 
-from judge.common.text import dollars, plural
+from judge.common.text import plural
 from judge.themes.items import OTHER
-from judge.themes.report import Example, Theme, Themes
-from judge.views.wording.tables import Table
+from judge.themes.report import Theme, Themes
+from judge.views.wording.common import cost_text
+from judge.views.wording.tables import SummaryTable
 
 
 def finding(found: Themes) -> str:
@@ -18,7 +19,7 @@ def finding(found: Themes) -> str:
 
 def method(found: Themes) -> str:
     if found.model:
-        return f"{found.model} named the themes and assigned each row. Cost {dollars(found.cost_usd)}."
+        return f"{found.model} named the themes and assigned each row. {cost_text(found.cost_usd)}"
     return "Grouped by failed checks, criteria and likeness of meaning. A chat --model gives better names."
 
 
@@ -26,12 +27,6 @@ def size(theme: Theme) -> str:
     return f"{plural(theme.rows, 'row')}, {theme.share:.0%}"
 
 
-def example_fields(example: Example) -> dict[str, str]:
-    return {"input": example.input, "answer": example.output, "reason": example.reason, "note": example.note}
-
-
-def table(found: Themes) -> Table:
-    rows: list[list[str | int]] = [
-        [f"{at}. {it.name}", it.rows, f"{it.share:.0%}"] for at, it in enumerate(found.themes, 1)
-    ]
-    return Table("Themes", ["Theme", "Rows", "Share"], rows)
+def table(found: Themes) -> SummaryTable:
+    rows = [(f"{at}. {it.name}", it.rows, f"{it.share:.0%}") for at, it in enumerate(found.themes, 1)]
+    return SummaryTable("Themes", ["Theme", "Rows", "Share"], rows)

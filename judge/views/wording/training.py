@@ -2,7 +2,7 @@
 
 from judge.common.text import plural
 from judge.training.report import TrainingReport
-from judge.views.wording.tables import Cell, FigureCell, Table
+from judge.views.wording.tables import Cell, FigureCell, SummaryTable
 
 
 def finding(report: TrainingReport) -> str:
@@ -17,7 +17,7 @@ def finding(report: TrainingReport) -> str:
     return f"{verdict} {figures}"
 
 
-def agreement_table(report: TrainingReport) -> Table:
+def agreement_table(report: TrainingReport) -> SummaryTable:
     found = report.out_of_fold
     passes = report.commoner_label == "pass"
     rows: list[list[Cell]] = [
@@ -28,7 +28,7 @@ def agreement_table(report: TrainingReport) -> Table:
         ["AUC", FigureCell(found.auc), "0.50"],
     ]
     title = f"Out of fold, on {plural(report.rows, 'row')} in {plural(report.groups, 'group')}"
-    return Table(title, ["", "trained judge", f"always {report.commoner_label}"], rows)
+    return SummaryTable(title, ["", "trained judge", f"always {report.commoner_label}"], rows)
 
 
 def notes(report: TrainingReport) -> list[str]:

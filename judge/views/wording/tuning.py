@@ -6,22 +6,22 @@ from judge.common.text import dollars, plural
 from judge.stats.agreement_figures import Agreement
 from judge.tuning.report import TOLERATED_SHARE, Draft, Plan, ProbeChange, Proof, Search, TuningReport
 from judge.views.wording.calibration import commonest_mistake
-from judge.views.wording.plain import COMMONEST, NEXT, TRUST, Plain, said
-from judge.views.wording.tables import BadgeCell, FigureCell, Table
+from judge.views.wording.common import COMMONEST, NEXT, TRUST, Explanation
+from judge.views.wording.tables import BadgeCell, FigureCell, SummaryTable
 
 VALIDATION_CAVEAT = "The winner is chosen on validation, so its accuracy there is likely to be too high."
-
-
+DIFF_TITLE = "From the start to the winner"
+UNPLACED = "Notes that no criterion covers"
 _NEXT = {
     "improved": "Keep it with `--save`, and score with that rubric.",
     "unproven": "Label new rows, and finish again with `--unseen-only`.",
     "contaminated": "Label new rows, and finish again with `--unseen-only`.",
     "regressed": "Keep the starting rubric, and read the winner's mistakes before another try.",
-    "unchanged": "Read the mistakes, and try a rubric that speaks to them.",
+    "unchanged": "Read the mistakes, and try a rubric that corrects them.",
 }
 
 
-def plain(report: TuningReport, steps: dict[str, str] = _NEXT) -> Plain:
+def explain(report: TuningReport, steps: dict[str, str] = _NEXT) -> Explanation:
     """`steps` says what to do after each finding."""
     winner = next(it for it in report.versions if it.number == report.winner)
     trust, step = [], steps[report.finding]
@@ -33,9 +33,7 @@ def plain(report: TuningReport, steps: dict[str, str] = _NEXT) -> Plain:
         if report.finding == "improved":
             step = "Before you rely on it, say in the rubric that such answers fail, and run `judge probe`."
     mistake = commonest_mistake(winner.train)
-    return said(
-        {TRUST: " ".join(trust), COMMONEST: mistake and f"{mistake[:-1]} on the train rows.", NEXT: step}
-    )
+    return {TRUST: " ".join(trust), COMMONEST: mistake and f"{mistake[:-1]} on the train rows.", NEXT: step}
 
 
 def fooled_by(report: TuningReport) -> dict[str, ProbeChange]:
@@ -56,9 +54,18 @@ def detectable_gain(plan: Plan) -> str:
     )
 
 
-def splits_table(plan: Plan) -> Table:
+def plan_notes(plan: Plan) -> Iterator[str]:
+    yield detectable_gain(plan)
+    if plan.shown:
+        yield f"Test rows that were already shown, in a calibration report or as examples: {plan.shown:,}."
+    if plan.tested:
+        yield f"Test rows that an earlier finish used: {plan.tested:,}. See --unseen-only."
+    yield from filter(None, [plan.problem, *plan.notes])
+
+
+def splits_table(plan: Plan) -> SummaryTable:
     rows = [(split, it.rows, it.passes, it.groups, it.unlabelled) for split, it in plan.splits.items()]
-    return Table(
+    return SummaryTable(
         f"Tuning {plan.name}, on {plan.source}", ["", "labels", "pass", "groups", "unlabelled"], rows
     )
 
@@ -70,14 +77,14 @@ def draft_summary(draft: Draft) -> str:
     return f"Drafted {criteria} from {plural(draft.read, 'note')}{by}"
 
 
-def draft_table(draft: Draft) -> Table:
+def draft_table(draft: Draft) -> SummaryTable:
     behind = [(it.name, it.question, draft.behind.get(it.name, [])) for it in draft.rubric.criteria]
-    behind += [("(none)", "Notes that are behind no criterion", draft.unplaced)] * bool(draft.unplaced)
+    behind += [("(none)", UNPLACED, draft.unplaced)] * bool(draft.unplaced)
     rows = [
         (name, question, len(noted), ", ".join([*(it.name for it in noted[:5]), *["..."] * bool(noted[5:])]))
         for name, question, noted in behind
     ]
-    return Table(
+    return SummaryTable(
         draft_summary(draft), ["criterion", "question", "notes", "rows"], rows, " ".join(draft.notes)
     )
 
@@ -90,7 +97,7 @@ def test_sides(test: Proof) -> dict[str, Agreement]:
     return {"start, as given": test.as_given, "start, refitted": test.start, "winner": test.winner}
 
 
-def report_tables(report: TuningReport) -> Iterator[Table]:
+def report_tables(report: TuningReport) -> Iterator[SummaryTable]:
     if test := report.test:
         rows = [
             (name, FigureCell(it.accuracy, ".1%"), FigureCell(it.kappa), FigureCell(it.auc))
@@ -99,12 +106,13 @@ def report_tables(report: TuningReport) -> Iterator[Table]:
         gains = FigureCell(report.gain, "+.1%"), FigureCell(test.kappa_gain, "+.2f"), FigureCell(None)
         title = f"Test rows: {test.fixed:,} fixed, {test.broken:,} broken, p = {test.p_value:.2g}"
         note = "The gain is the winner's over the refitted start."
-        yield Table(title, ["", "accuracy", "kappa", "AUC"], [*rows, ("gain", *gains)], note)
-    worse = dict.fromkeys(fooled_by(report), "fooled") | dict.fromkeys(
-        report.easier_to_fool, "easier to fool"
-    )
+        yield SummaryTable(title, ["", "accuracy", "kappa", "AUC"], [*rows, ("gain", *gains)], note)
+    worse = dict.fromkeys(fooled_by(report), "fooled")
+    worse |= dict.fromkeys(report.easier_to_fool, "easier to fool")
     fooled = [
         (name, it.rows, it.start, it.winner, BadgeCell("failed", worse.get(name, "")))
         for name, it in report.probes.items()
     ]
-    yield Table("Rows on which a probe fooled the judge", ["probe", "rows", "start", "winner", ""], fooled)
+    yield SummaryTable(
+        "Rows on which a probe fooled the judge", ["probe", "rows", "start", "winner", ""], fooled
+    )

@@ -3,7 +3,7 @@
 import shlex
 
 from judge.common.text import plural
-from judge.views.wording.tables import FigureCell, Table
+from judge.views.wording.tables import Cell, FigureCell, SummaryTable
 from judge.watching.report import WatchReport
 from judge.watching.state import Alarm
 
@@ -53,11 +53,11 @@ def not_counted(report: WatchReport) -> list[str]:
     return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
-def versions(report: WatchReport) -> Table:
-    rows: list[list[str | int | FigureCell]] = [
+def versions(report: WatchReport) -> SummaryTable:
+    rows: list[list[Cell]] = [
         [name, it.rows, FigureCell(it.pass_rate, ".1%")] for name, it in report.versions.items()
     ]
-    return Table("Versions", ["version", "rows", "pass rate"], rows)
+    return SummaryTable("Versions", ["version", "rows", "pass rate"], rows)
 
 
 def some_alarms(report: WatchReport, most: int) -> list[Alarm]:

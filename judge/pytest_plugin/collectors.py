@@ -8,12 +8,11 @@ from typing import Any
 import pytest
 
 from judge.common.errors import FatalError, JudgeError
-from judge.common.text import harmless, one_line
+from judge.common.text import harmless
 from judge.core.case import Case
-from judge.reports.scenarios import ScenarioSummary
 from judge.running.suites.suite import Suite
 from judge.store.database import DEFAULT_PATH
-from judge.views.wording.card import runs_text
+from judge.views.wording.card import failure_lines
 
 
 class SuiteFile(pytest.File):
@@ -71,17 +70,13 @@ class Scenario(pytest.Item):
             raise _NotPassed(harmless(error)) from None
         (summary,) = report.summary.scenarios
         notes = [harmless(note) for note in report.summary.notes if note not in report.about.notes]
-        self.judge_scenario = [
-            self.parent and self.parent.nodeid,
-            self.position,
-            summary.model_dump_json(),
-            notes,
-        ]
+        suite_id = self.parent and self.parent.nodeid
+        self.judge_scenario = [suite_id, self.position, summary.model_dump_json(), notes]
         crashes = [result.run.traceback for result in report if result.run.traceback]
         # A report of one scenario would be mistaken for the whole suite's, as `last` or `last-good`.
         report.saved.delete()
         if report.gate != "passed":
-            lines = _explained(summary) or [report.summary.gate_reason]
+            lines = list(failure_lines(summary)) or [report.summary.gate_reason]
             raise _NotPassed(harmless("\n".join([*lines, *crashes[:1]])))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
@@ -95,14 +90,3 @@ class Scenario(pytest.Item):
 
 class _NotPassed(AssertionError):
     pass
-
-
-def _explained(scenario: ScenarioSummary) -> list[str]:
-    lines = []
-    for wording in scenario.wordings:
-        if wording.status != "passed":
-            outcome = "forbidden" if wording.forbidden else wording.status
-            count = runs_text(wording.passed, wording.runs)
-            lines.append(f"{outcome}: {count} for {one_line(wording.input, 200)!r}")
-            lines += [f"  {why}" for why in wording.failures]
-    return lines

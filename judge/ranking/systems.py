@@ -11,21 +11,14 @@ from judge.files.cells import blank, cell, number
 from judge.files.fields import find_column, folded
 from judge.pairs.pair_judge import POINTS
 from judge.pairs.sources import WINNER_WORDS
-from judge.ranking.record import Answer
+from judge.ranking.outcomes import SystemAnswer
 from judge.reports.slicing import slice_names
 
+_IN_SECONDS = ("seconds", "latency", "latency_s", "latency_seconds", "duration")
 _NAMES = {
     "system": ("system", "candidate", "model", "model_name", "variant"),
     "cost_usd": ("cost_usd", "cost", "total_cost"),
-    "seconds": (
-        "seconds",
-        "latency",
-        "latency_s",
-        "latency_seconds",
-        "duration",
-        "latency_ms",
-        "duration_ms",
-    ),
+    "seconds": (*_IN_SECONDS, "latency_ms", "duration_ms"),
 }
 SIDES = ("_a", "_b")
 FIELDS = [field + side for field in _NAMES for side in ("", *SIDES)]
@@ -61,14 +54,13 @@ class SystemColumns:
             )
         return found
 
-    def answer(self, cells: Mapping[str, Any], place: str, output: Any, side: str = "") -> Answer:
+    def answer(self, cells: Mapping[str, Any], place: str, output: Any, side: str = "") -> SystemAnswer:
         column = self.used.get(f"system{side}", "system")
         if not (names := slice_names([self._system or cell(cells, column)])):
             raise InputError(f"{self._source}, {place}: {column!r} is blank. Name the system.")
         length = None if output is None else len(as_text(output))
-        return Answer(
-            names[0], length, *(self._figure(cells, place, it + side) for it in ("cost_usd", "seconds"))
-        )
+        cost_usd, seconds = (self._figure(cells, place, it + side) for it in ("cost_usd", "seconds"))
+        return SystemAnswer(names[0], length, cost_usd, seconds)
 
     def _figure(self, cells: Mapping[str, Any], place: str, field: str) -> float | None:
         if (column := self.used.get(field)) is None:
@@ -82,7 +74,9 @@ class SystemColumns:
         in_ms = field.startswith("seconds") and folded(column).endswith(("ms", "msa", "msb"))
         return value / 1000 if value and in_ms else value
 
-    def points(self, cells: Mapping[str, Any], place: str, column: str, a: Answer, b: Answer) -> float | None:
+    def points(
+        self, cells: Mapping[str, Any], place: str, column: str, a: SystemAnswer, b: SystemAnswer
+    ) -> float | None:
         """a's share of the win. A winner is a side, a tie, or one of the two systems by name."""
         if blank(value := cell(cells, column)):
             return None

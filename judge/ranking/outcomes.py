@@ -14,7 +14,7 @@ MAX_SYSTEMS = 200
 MAX_COMPARISONS = 10_000_000
 
 
-class Answer(NamedTuple):
+class SystemAnswer(NamedTuple):
     system: str
     length: int | None = None
     cost_usd: float | None = None
@@ -37,13 +37,13 @@ class Comparisons:
     def __bool__(self) -> bool:
         return bool(self._pairs or self._scores)
 
-    def add_pair(self, a: Answer, b: Answer, points: float, group: str) -> None:
+    def add_pair(self, a: SystemAnswer, b: SystemAnswer, points: float, group: str) -> None:
         lengths = (0, 0) if a.length is None or b.length is None else (a.length, b.length)
         self._pairs.extend(
             (self._systems[a.system], self._systems[b.system], points, self._groups[group], *lengths)
         )
 
-    def add_score(self, answer: Answer, score: float, task: str, group: str) -> None:
+    def add_score(self, answer: SystemAnswer, score: float, task: str, group: str) -> None:
         self._scores.extend(
             (self._tasks[task], self._systems[answer.system], score, self._groups[group], answer.length or 0)
         )
@@ -75,7 +75,7 @@ class Comparisons:
         return [system[a], system[b], 0.5 + (score[a] - score[b]) / 2, group[a], length[a], length[b]]
 
 
-class Record:
+class Outcomes:
     def __init__(self) -> None:
         self.systems = Numbering()
         self.judged, self.labelled = Comparisons(self.systems), Comparisons(self.systems)
@@ -87,7 +87,7 @@ class Record:
         self.notes: list[str] = []
         self._figures: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
 
-    def see(self, answer: Answer) -> None:
+    def see(self, answer: SystemAnswer) -> None:
         if self.systems[answer.system] >= MAX_SYSTEMS:
             raise InputError(
                 f"There are over {MAX_SYSTEMS} systems, which is the limit. "
@@ -98,7 +98,9 @@ class Record:
             if (value := getattr(answer, field)) is not None:
                 self._figures[answer.system, field].append(value)
 
-    def add_winner(self, a: Answer, b: Answer, group: str, points: float | None, label: float | None) -> None:
+    def add_winner(
+        self, a: SystemAnswer, b: SystemAnswer, group: str, points: float | None, label: float | None
+    ) -> None:
         if points is not None:
             self.judged.add_pair(a, b, points, group)
         if label is not None:

@@ -1,4 +1,4 @@
-"""A report of scores or of a suite, in plain words."""
+"""Explains a report of scores or of a suite: its result, how sure it is, and what to do next."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from judge.reports.causes import Cause
 from judge.reports.corrected import LABELS_UNUSED, Corrected
 from judge.reports.report import Report
 from judge.stats.figure import Figure
-from judge.views.wording.plain import COMMONEST, NEXT, SURE, TRUST, Plain, said
+from judge.views.wording.common import COMMONEST, NEXT, SURE, TRUST, Explanation
 from judge.views.wording.report import correction_text, noun
 
 WIDE = 0.2
@@ -33,17 +33,17 @@ def result(report: Report) -> str:
     return f"{text}."
 
 
-def plain(report: Report) -> Plain:
+def explain(report: Report) -> Explanation:
     summary = report.summary
     which = "failed or incomplete" if summary.incomplete else "failed"
     failure = commonest(report.causes, plural(summary.failed + summary.incomplete, f"{which} {noun(report)}"))
-    return said({SURE: _sure(report), COMMONEST: failure, TRUST: _trust(report), NEXT: _next(report)})
+    return {SURE: _sure(report), COMMONEST: failure, TRUST: _trust(report), NEXT: _next(report)}
 
 
-def beside_the_rates(report: Report) -> Plain:
+def beside_the_rates(report: Report) -> Explanation:
     """What `rate_lines` has not said already."""
     known = (SURE, TRUST) if report.summary.corrected or not report.summary.judges else (SURE,)
-    return {heading: text for heading, text in plain(report).items() if heading not in known}
+    return {heading: text for heading, text in explain(report).items() if heading not in known}
 
 
 def commonest(causes: Sequence[Cause], among: str) -> str | None:

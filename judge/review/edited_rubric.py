@@ -39,17 +39,15 @@ def read_form(fields: dict[str, Any]) -> Rubric:
     for number, it in enumerate(criteria, 1):
         words = re.findall(r"[^\W_]+", str(it.get("question", "")).casefold())
         it["name"] = str(it.get("name") or "").strip() or f"{number} {' '.join(words[-4:])}"[:64].strip()
-    if criteria and not any(
-        isinstance(it := each.get("weight", 1), int | float) and it > 0 for each in criteria
-    ):
+    weights = (it.get("weight", 1) for it in criteria)
+    if criteria and not any(isinstance(it, int | float) and it > 0 for it in weights):
         raise InputError(
             "No answer could earn a score. Add a criterion in which yes is good, with a weight above 0."
         )
     rubric = validated(Rubric, fields | {"criteria": criteria, "examples": [], "tuned": None}, _ORIGIN)
     examples = validated(_Examples, {"examples": fields.get("examples") or []}, _ORIGIN).examples
-    return rubric.model_copy(
-        update={"examples": list(filter(None, (_fitting(it, rubric) for it in examples)))}
-    )
+    fitting = filter(None, (_fitting(it, rubric) for it in examples))
+    return rubric.model_copy(update={"examples": list(fitting)})
 
 
 class _Examples(Spec):

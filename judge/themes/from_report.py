@@ -1,5 +1,6 @@
 """Reads a report's failures, with what reviewers said of them, as items to group."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -15,16 +16,7 @@ from judge.store.labels import Entry, majority, saved_entries, votes
 from judge.themes.items import Item
 
 MAX_CHARACTERS = 600
-_NOTE_COLUMNS = (
-    "note",
-    "notes",
-    "comment",
-    "comments",
-    "reviewnote",
-    "reviewnotes",
-    "reviewernote",
-    "critique",
-)
+_NOTE_COLUMN = re.compile(r"notes?|comments?|reviewnotes?|reviewernote|critique")
 
 
 class Failure(NamedTuple):
@@ -40,7 +32,7 @@ class Failures:
     def __init__(self, report: Report) -> None:
         self._report = report
         self._votes = votes(saved_entries(report.saved.store))
-        self._columns = [it for it in report.about.columns if folded(it) in _NOTE_COLUMNS]
+        self._columns = [it for it in report.about.columns if _NOTE_COLUMN.fullmatch(folded(it))]
         self.added = self.cleared = 0
 
     def __iter__(self) -> Iterator[Failure]:
@@ -56,13 +48,9 @@ class Failures:
             elif failed or label is False:
                 self.added += not failed
                 item = _item(result, self._report.about) if failed else Item("")
-                texts = {
-                    "note": self._note(cells, entries),
-                    "input": evidence.input,
-                    "output": evidence.output,
-                }
-                short: dict[str, Any] = {field: text[:MAX_CHARACTERS] for field, text in texts.items()}
-                yield Failure(position, result.name, item._replace(**short))
+                texts = self._note(cells, entries), evidence.input, evidence.output
+                note, asked, output = (text[:MAX_CHARACTERS] for text in texts)
+                yield Failure(position, result.name, item._replace(note=note, input=asked, output=output))
 
     def _note(self, cells: Mapping[str, Any], entries: list[Entry]) -> str:
         notes = [it.note for it in entries if not it.passed]
@@ -76,9 +64,8 @@ def _item(result: Result, about: About) -> Item:
     if result.forbidden:
         return Item(result.forbidden[0][:MAX_CHARACTERS], cause=cause, final=True)
     if not result.run.completed:
-        return Item(
-            one_line(result.run.error or result.run.status, MAX_CHARACTERS), cause=cause, specific=True
-        )
+        error = one_line(result.run.error or result.run.status, MAX_CHARACTERS)
+        return Item(error, cause=cause, specific=True)
     if any(failed_checks(result)) or not result.run.output.strip():
         return Item(result.failures[0][:MAX_CHARACTERS], cause=cause, final=True)
     verdicts = [it for it in result.verdicts.values() if not it.passed]

@@ -14,7 +14,7 @@ MAX_SHOWN = 300
 Part = Literal["user", "calls", "reply"]
 
 
-class Parting(BaseModel, frozen=True, defer_build=True):
+class TurnDifference(BaseModel, frozen=True, defer_build=True):
     turn: int
     part: Part
     """What differs first in that turn: the user's message, the agent's tool calls, or its reply."""
@@ -36,7 +36,7 @@ _PARTS: dict[Part, Callable[[ChatTurn], str]] = {
 }
 
 
-def partings(old: Sequence[Result], new: Sequence[Result]) -> list[Parting]:
+def first_differences(old: Sequence[Result], new: Sequence[Result]) -> list[TurnDifference]:
     """The first difference, and then the first in the tool calls, since a model words each reply anew.
 
     Of a scenario's runs it takes one that failed, and one with the same wording that passed, if it can.
@@ -60,13 +60,13 @@ def _examples(results: Sequence[Result]) -> list[Result]:
     return list({(it.wording, it.passed): it for it in reversed(results)}.values())[::-1]
 
 
-def _differences(old: list[ChatTurn], new: list[ChatTurn]) -> Iterator[Parting]:
+def _differences(old: list[ChatTurn], new: list[ChatTurn]) -> Iterator[TurnDifference]:
     for number, turns in enumerate(zip_longest(old, new), 1):
         for part, text_of in _PARTS.items():
             before, after = (" ".join(text_of(turn).split()) if turn else None for turn in turns)
             if (before or "") != (after or ""):
                 shown = [_around(text, before or "", after or "") for text in (before, after)]
-                yield Parting(turn=number, part=part, old=shown[0], new=shown[1])
+                yield TurnDifference(turn=number, part=part, old=shown[0], new=shown[1])
 
 
 def _around(text: str | None, before: str, after: str) -> str | None:
