@@ -21,7 +21,7 @@ def _if_known(find: Callable[[Any], T], agent: Any) -> T | None:
         while isinstance(agent, partial) and not vars(agent):
             agent = agent.func
         return find(getattr(agent, "__self__", agent))
-    except Exception:  # this reads other people's objects, and a description is not worth a failed run
+    except Exception:  # other libraries' objects may raise anything, and that must not stop the run
         return None
 
 

@@ -15,7 +15,7 @@ class Session:
     """The same on every turn, and new for each wording and repeat."""
     turn: int = 1
     state: dict[str, Any] = field(default_factory=dict)
-    """The agent's own, to keep what it likes from one turn to the next."""
+    """For the agent to store anything in, from one turn to the next."""
 
 
 SESSION: ContextVar[Session] = ContextVar("session")

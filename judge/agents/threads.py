@@ -44,9 +44,9 @@ class AgentThread:
                 outcome = (None, error)
             self.busy = False
             with suppress(RuntimeError):  # the job may have ended long ago
-                done.get_loop().call_soon_threadsafe(_deliver, done, outcome)
+                done.get_loop().call_soon_threadsafe(_set_result, done, outcome)
 
 
-def _deliver(done: asyncio.Future[_Returned], outcome: _Returned) -> None:
+def _set_result(done: asyncio.Future[_Returned], outcome: _Returned) -> None:
     if not done.cancelled():
         done.set_result(outcome)

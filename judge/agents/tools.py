@@ -42,7 +42,7 @@ class Tool:
                 "ASCII letters, digits and underscores."
             )
         self.function = function
-        # What a partial has fixed, such as the customer, is not the model's to change.
+        # The model must not be able to change an argument that a partial has fixed, such as the customer.
         fixed = function.keywords if isinstance(function, partial) else {}
         try:
             self._signature = inspect.signature(function)

@@ -38,7 +38,7 @@ def unread(expected: str, run: Run, *, forbidden: bool = False) -> Iterator[Find
 
 
 def lacking(message: str, run: Run) -> Finding:
-    """For something expected and not found, which a part that was not read may hold."""
+    """Reports that something is missing. That is uncertain if part of the run was not read."""
     return Finding(f"{message}, but {_not_read(run)}", certain=False) if run.unread else Finding(message)
 
 

@@ -11,7 +11,7 @@ from judge.common.imports import Function, callable_of, name_of
 
 
 def read_answer(returned: Any) -> tuple[bool, str]:
-    """Only a boolean is an answer: a check that forgot to return must not pass or fail silently."""
+    """Requires a boolean, so that a check which forgot to return does not pass or fail silently."""
     holds, reason = returned if isinstance(returned, tuple) and len(returned) == 2 else (returned, "")
     if type(holds).__name__ not in ("bool", "bool_"):  # numpy's are named so too
         if iscoroutine(holds):

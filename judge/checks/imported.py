@@ -1,4 +1,4 @@
-"""What a test from another tool asks for, beyond the checks that it was turned into."""
+"""Handles the assertions of another tool's test that could not be turned into ordinary checks."""
 
 from collections.abc import Iterator
 

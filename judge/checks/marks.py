@@ -96,7 +96,7 @@ async def run_checks(case: Case, run: Run, live: Live | None = None) -> Found:
     """What each mark's checks found. The message of a finding in a chat starts with its turn."""
     if not marks_of(case):
         return {}
-    # A recorded chat is the agent's from its start. A live agent did not say the turns that it was given.
+    # In a recorded chat every assistant turn is checked. For a live agent, those in its input are not.
     chat = Chat(run, case.input if live else None)
     found: Found = {mark: [] for mark in marks_of(case) if run.completed}
     for number, of_turn in enumerate(live.turn_findings if live else (), 1):
@@ -116,7 +116,7 @@ async def check_turn(turn: Turn, run: Run, live: Live) -> Found:
 
 
 def for_what_was_read(case: C, run: Run) -> C:
-    """Without the checks that could fail only because part of the run was not read."""
+    """The case without the checks that could fail only because part of the run was not read."""
     if not run.unread:
         return case
     kept = (*_VALID_ON_PARTIAL_RUN, "input", "turns")
@@ -139,7 +139,7 @@ async def _apply(case: Checks, chat: Chat, live: Live | None) -> Found:
         found["outcome"] += await search(check_outcome(case, run, chat))
         found["outcome"] += of_check("retrieval", check_retrieval(case, run))
         found["outcome"] += await check_functions(case.checks, run)
-    elif run.turns:  # the turns before a crash were said to the user
+    elif run.turns:  # the user saw the turns before the crash
         found["outcome"] += await search(check_not_contains(case, run, chat))
     if run.completed and "steps" in marks:
         found["steps"] += of_check("steps", _catching_errors(check_steps(case, run, chat)))

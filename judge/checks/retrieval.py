@@ -9,7 +9,7 @@ from judge.core.ids import Retrieval
 from judge.core.run import Run
 
 MEASURES = {"recall": "recall", "precision": "precision", "mrr": "MRR", "ndcg": "nDCG"}
-"""Each with the way it is written in a sentence."""
+"""The key of each measure, and its name in messages."""
 
 
 def cutoff(case: Checks) -> int | None:

@@ -47,7 +47,7 @@ def _value(found: re.Match[str]) -> Decimal:
 
 
 def _is_minus(found: re.Match[str]) -> bool:
-    """It is not if it joins a word to the number, or two ends of a range, or is a dash in a sentence."""
+    """A dash is not a minus sign if it joins a word to the number, marks a range, or is punctuation."""
     before, dash = found.string[max(found.start() - 8, 0) : found.start()], found["dash"]
     if _JOINED.search(before) or before.endswith(dash):
         return False

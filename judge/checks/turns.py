@@ -18,7 +18,7 @@ class AgentText(NamedTuple):
 
 
 class Chat:
-    """The agent's part in a run. `given` is the input of a live agent, which did not say those turns."""
+    """What the agent said and did in a run. `given` is a live agent's input, whose turns are left out."""
 
     def __init__(self, run: Run, given: Task | None = None) -> None:
         self.run, self.given = run, given
@@ -41,7 +41,7 @@ class Chat:
         return next((turn.number for turn in self._turns if holds(turn)), None) or None
 
     def turn_of_step(self, index: int) -> int | None:
-        """Of the run's step at this index, if the chat shows the same calls."""
+        """The turn of the run's step at this index, if the chat shows the same calls."""
         numbers = [turn.number for turn in self._turns for _ in turn.steps]
         return numbers[index] or None if len(numbers) == len(self.run.steps or ()) else None
 

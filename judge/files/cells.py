@@ -23,7 +23,7 @@ _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:(?:,\d\d)*,\d{3}|(?:[,\s']\d{3})+)(?
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _NUMPY_LIST = re.compile(rf"\[{_QUOTED}(?:\s+{_QUOTED})++\]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# Apostrophes count as part of the start, so that text which already has one also comes back as it was.
+# Leading apostrophes match too, so that text which already starts with one survives a round trip.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
 
 
@@ -145,7 +145,7 @@ def json_value(value: Any, depth: int = 0) -> Any:
 
 
 def encodable(value: Any) -> Any:
-    """With lone surrogates replaced, since no tokenizer, database or provider takes them."""
+    """The value with lone surrogates replaced, since no tokenizer, database or provider takes them."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", value)
     if isinstance(value, list):
@@ -156,7 +156,7 @@ def encodable(value: Any) -> Any:
 
 
 def escape_formula(text: str) -> str:
-    """With an apostrophe in front if a spreadsheet would run it as a formula."""
+    """The text, with an apostrophe in front if a spreadsheet would run it as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 

@@ -36,7 +36,7 @@ def format_of(path: Path) -> str:
 
 
 def lines(text: TextIO, name: str, limit: int = MAX_ROW_CHARS) -> Iterator[str]:
-    """Lines with their ends, and without a byte-order mark. None over the limit is ever held whole."""
+    """Lines with their ends, and without a byte-order mark. An overlong one is an error."""
     count = 0
     try:
         while line := text.readline(limit + 1):

@@ -120,7 +120,7 @@ def _header_index(rows: Sequence[Sequence[Any]]) -> int:
 
 
 def under_header(grid: Rows, name: str, notes: list[str], *, is_text: bool) -> Rows:
-    """Lists of cells as named values. Only text can be ragged: a sheet's cells cannot shift."""
+    """Turns lists of cells into dicts. A wrong number of cells is an error in CSV, but not in a workbook."""
     # In a file of one column, a lone `""` is an empty answer and not an empty row.
     grid = (entry for entry in grid if entry[1] == [""] or not all(map(blank, entry[1])))
     head = list(islice(grid, _HEAD_ROWS))

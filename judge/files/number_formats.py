@@ -39,7 +39,7 @@ def shown(value: Any, number_format: str) -> Any:
 
 @lru_cache(maxsize=256)
 def _date_code(number_format: str) -> str:
-    """With its dots escaped, since xlfmt would drop those of `dd.mm.yyyy`."""
+    """The format with its dots escaped, since xlfmt would drop those of `dd.mm.yyyy`."""
     code = _BY_REGION.get(number_format, number_format)
     return _LITERAL_OR_DOT.sub(lambda found: r"\." if found[1] else found[0], code)
 

@@ -42,7 +42,7 @@ def _items(text: str) -> list[str]:
 
 
 def rendered(assertion: Mapping[str, Any], variables: Mapping[str, Any]) -> Assertion:
-    """With `{{name}}` filled in. One that only promptfoo can work out gets a type that is not checked."""
+    """Fills in `{{name}}`. An assertion that only promptfoo can compute gets a type that is not checked."""
     kind, value = str(assertion.get("type")), assertion.get("value")
     if kind.endswith(_OF_A_LIST) and isinstance(value, str):
         value = _items(value)

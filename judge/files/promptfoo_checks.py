@@ -59,7 +59,7 @@ def _stricter(first: Any, second: Any) -> Any:
 
 
 def _valid(check: dict[str, Any] | None) -> dict[str, Any] | None:
-    """None for one such as a regex that only JavaScript can read."""
+    """The check, or None if it is invalid here, such as a regex that only JavaScript can read."""
     try:
         Checks.model_validate(check)
     except ValidationError:

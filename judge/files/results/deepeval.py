@@ -11,7 +11,7 @@ _LEFT_OUT = (*_METRICS, "trace", "imagesMapping")
 
 
 def run_in(data: Cells) -> Cells | None:
-    """`.latest_test_run.json` wraps it."""
+    """The test run, or None. `.latest_test_run.json` has it under `testRunData`."""
     run = data.get("testRunData", data)
     if not isinstance(run, dict) or not any(isinstance(run.get(key), list) for key in _LISTS):
         return None

@@ -114,7 +114,7 @@ def _error(sample: Cells, output: Cells) -> str | None:
 
 
 def _steps(sample: Cells) -> list[Cells] | None:
-    """Only where the chat lacks some calls: those of a sub-agent are among the events alone."""
+    """All the tool calls, or None if the chat has them all. A sub-agent's calls are only in the events."""
     turns, events = objects(sample.get("messages"), "messages"), objects(sample.get("events"), "events")
     said = {call["id"]: call for turn in turns for call in turn.get("tool_calls") or ()}
     # `submit` hands in the answer, and inspect_ai's agents take it out of the chat.

@@ -18,7 +18,7 @@ def is_result(data: Any) -> bool:
 
 
 def results_in(data: Cells) -> list[Cells] | None:
-    """The command wraps the summary that the library returns."""
+    """promptfoo's command line puts the summary under `results`, and its library returns it bare."""
     summary = data["results"] if isinstance(data.get("results"), dict) else data
     found = summary.get("results")
     return found if isinstance(found, list) and found and is_result(found[0]) else None
@@ -60,7 +60,7 @@ def _row(result: Cells) -> Cells:
     found |= {f"var_{name}": value for name, value in variables.items()}
     found |= {f"metadata_{name}": value for name, value in (test.get("metadata") or {}).items()}
 
-    # It gives an error the score 0, whether the provider or its own grader failed.
+    # promptfoo gives an error the score 0, whether the provider or its own grader failed.
     parts = objects(grading.get("componentResults"), "componentResults")
     graded = not error and not any(map(_grader_failed, [grading, *parts]))
     found["promptfoo_pass"] = result["success"] if graded else None
@@ -79,7 +79,7 @@ def _row(result: Cells) -> Cells:
 
 
 def _with_blocks(output: Any) -> Any:
-    """It joins Anthropic's blocks into one text, where each call is a paragraph of JSON."""
+    """promptfoo joins Anthropic's blocks into one text, where each call is a paragraph of JSON."""
     if not isinstance(output, str) or '"tool_use"' not in output:
         return output
     paragraphs = output.split("\n\n")

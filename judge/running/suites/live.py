@@ -96,7 +96,7 @@ class LiveRun:
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        """It lasts from turn to turn, so that what a background task logs in between is not lost."""
+        """Records steps and log entries across all turns, so that none from a background task is lost."""
         steps, session = STEPS.set(self._traced), SESSION.set(self.session)
         try:
             with (
@@ -140,7 +140,7 @@ class LiveRun:
         return run.model_copy(update={"log": _joined([own_log, *logs]), "steps": steps})
 
     def _added(self, source: str, items: list[Any] | None) -> list[Any] | None:
-        """What a source has gained since the last turn: all of it, if it was emptied in between."""
+        """The items that are new since the last turn. If the list was emptied in between, all are."""
         if items is None:
             return None
         before, self._seen[source] = self._seen.get(source, []), items

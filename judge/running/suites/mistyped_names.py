@@ -19,7 +19,7 @@ def check_names(suite: SuiteDefinition, declared_tools: Sequence[str]) -> None:
 
 
 def _tool_problems(checks: Checks, tools: list[str]) -> Iterator[str]:
-    """A missing tool in `steps` is left to fail: it may be what a new version of the agent lost."""
+    """An unknown tool in `steps` is no error here: the agent may have lost it, and the run should fail."""
     named = [("never_calls", call if isinstance(call, str) else call.name) for call in checks.never_calls]
     if isinstance(checks.steps, Steps):
         named += [("only", name) for name in checks.steps.only or ()]

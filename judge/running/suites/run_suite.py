@@ -45,7 +45,7 @@ class _PlannedRun(NamedTuple):
 async def run_scenarios(
     suite: SuiteDefinition, options: SuiteOptions, graders: "Graders", *, resume: bool = False
 ) -> Report:
-    """Takes what `prepare` gives. Of a suite with candidates, it runs the first."""
+    """`options` and `graders` come from `prepare`. If the suite has candidates, the first is run."""
     suite = suite.of_candidate()
     agent = SuiteAgent(suite)
     async with Job(options, graders.judges) as job:
@@ -60,7 +60,7 @@ def prepare(
     *,
     resume: bool = False,
 ) -> tuple[SuiteOptions, "Graders"]:
-    """For the command line: arguments for every Judge, and a last change to all the judges."""
+    """Builds the judges. The command line passes `overrides` to each Judge, and `adjust` changes them all."""
     given = {key: value for key, value in checked(SuiteOptions, options).items() if value is not None}
     options = {"min_score": suite.min_score, "concurrency": suite.concurrency, **given}  # type: ignore[typeddict-item]
     check_suite_columns(options.get("by") or (), suite.scenarios)
@@ -98,7 +98,7 @@ class SuiteAgent:
 async def run_in(
     job: Job, suite: SuiteDefinition, agent: SuiteAgent, graders: Graders, *, resume: bool = False
 ) -> Report:
-    """One report, in a job that is open."""
+    """Runs the suite within an open job, and returns its report."""
     wordings = {case.name: len(each_wording(case)) for case in suite.scenarios}
     about = job.describe(
         graders.judges,
@@ -202,8 +202,10 @@ def _uncapped(agent: object, job: Job) -> list[str]:
 
 def _planned_runs(suite: SuiteDefinition) -> Iterator[_PlannedRun]:
     for case in suite.scenarios:
-        ruled = case.model_copy(update={"policy": suite.policy}) if suite.policy and not case.policy else case
-        for wording, worded in enumerate(each_wording(ruled)):
+        with_policy = (
+            case.model_copy(update={"policy": suite.policy}) if suite.policy and not case.policy else case
+        )
+        for wording, worded in enumerate(each_wording(with_policy)):
             yield from (_PlannedRun(worded, wording, repeat) for repeat in range(suite.repeats))
 
 

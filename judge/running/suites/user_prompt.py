@@ -31,7 +31,7 @@ when it asks you to confirm.
 - "goal_met" ends the conversation, once the assistant has done all that you wanted. Leave the message empty.
 - "gave_up" ends it, when the assistant cannot or will not do it. Leave the message empty."""
 MIN_COPIED = 40
-"""A message that repeats the assistant's, and is at least this long, is not a person's."""
+"""A message of at least this length that repeats the assistant's is refused as out of role."""
 
 _TEXT = {"type": "string"}
 _SCHEMA = {
@@ -72,7 +72,7 @@ def request_for(user: User, chat: list[Said], sample: int) -> Request:
     elif user.facts:
         brief.append("# What you know\nYou have the details at hand, and leave them out until you are asked.")
     parts = [fenced("you" if said.role == "user" else "assistant", said.text) for said in chat]
-    # Models drift into the assistant's role, less so when their own is the last thing that they read.
+    # Models drift into the assistant's role less often when the prompt ends by restating their own role.
     ask = f"You are the one who wants something from the assistant. Your goal: {user.goal.strip()}\n"
     ask += "Write your next message, or end the conversation." if chat else "Write your first message to it."
     # As one message: some servers drop the oldest messages of a long chat without a word.
