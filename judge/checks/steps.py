@@ -40,7 +40,10 @@ def check_steps(case: Checks, run: Run, chat: Chat) -> Iterator[Finding]:
         wanted.order, calls, made, [[fit is not False for fit in row] for row in table]
     )
     if problems:
-        message = f"{expected}, found {listed([step.name for step in made])}: {'; '.join(problems[:6])}"
+        found = listed([step.name for step in made or run.steps])
+        if run.steps and not made:
+            found = f"only calls that do not count, {found}"
+        message = f"{expected}, found {found}: {'; '.join(problems[:6])}"
         # An extra call is a certain failure, whatever the unread part holds.
         yield Finding(message, turn=chat.turn_of_step(counted[extra[0]])) if extra else lacking(message, run)
     elif unsure and _problems(wanted.order, calls, made, [list(map(bool, row)) for row in table])[0]:

@@ -54,6 +54,11 @@ def test_order_and_other_calls_count_as_in_each_tool(column, expected, made, sta
     assert statuses([{"output": "Done", "steps": made, column: expected}]) == [status]
 
 
+def test_a_failure_names_the_tool_that_was_called_instead():
+    [failure] = score_dataset(SAMPLES / "deepeval.json")[2].failures
+    assert "found only calls that do not count, [cancel_account]: missing issue_refund" in failure
+
+
 def test_steps_in_the_checks_set_another_rule():
     rows = [{"output": "Done", "steps": ["a", "other"], "expected_tools": ["a"]}]
     assert statuses(rows, checks={"steps": {"calls": {"column": "expected_tools"}}}) == ["failed"]
