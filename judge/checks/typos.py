@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 MIN_LETTERS = 5
 _WORD = re.compile(r"\w+(?:[-.]\w+)*")
@@ -59,6 +60,7 @@ def _fits_as_wildcard(pattern: str, text: str) -> bool:
     return fnmatchcase(text, f"*{pattern.replace('.*', '*').replace('[', '[[]')}*")
 
 
+@lru_cache(maxsize=4096)  # the same few names are compared for every row
 def nearly_names(written: str, tool: str) -> bool:
     """Whether it is the tool's name with a typo or a wildcard, or joined to arguments or to other names."""
     if written == tool:
