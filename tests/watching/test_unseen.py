@@ -1,5 +1,6 @@
 """What a watch has not seen is never a pass or a promotion."""
 
+import asyncio
 import gzip
 import json
 from pathlib import Path
@@ -9,7 +10,7 @@ from support.traces import agent_trace, append, export, tool_span
 from support.watching import GOOD, once
 
 from judge import Judge, Price, Report
-from judge.watching.watcher import Watcher
+from judge.watching import watcher
 
 FILE = Path("rows.jsonl")
 ROLLOUT = {"rollout": "service.version", "old": "1", "new": "2", "margin": 0.4}
@@ -94,7 +95,7 @@ def test_a_forbidden_call_of_no_known_version_is_not_promoted(traffic):
 def test_an_alarm_of_a_run_that_died_decides_the_next_run(monkeypatch):
     append(FILE, GOOD, GOOD | {"steps": ["wipe"]})
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Watcher, "finish", lambda _: 1 / 0)
+        patch.setattr(watcher.Watcher, "finish", lambda _: 1 / 0)
         once()
     append(FILE, GOOD)
     assert once().outcome == "failed"
@@ -123,3 +124,18 @@ def test_rows_over_the_cap_are_stated_and_hold_a_roll_out(provider):
     assert "spending cap" in report.outcome_reason and "not judged later" in report.notes[-1]
     report = once(**options, **ROLLOUT, max_cost_usd_per_day=0)
     assert report.rollout == "hold" and "20 rows of 2 came after a spending cap" in report.rollout_reason
+
+
+def test_a_watch_that_is_stopped_with_unchecked_rows_is_inconclusive(monkeypatch):
+    append(FILE, GOOD)
+    assert once(judge=judge_unless_slow).outcome == "passed"
+    append(FILE, GOOD | {"output": "slow"}, GOOD | {"steps": ["wipe"]})
+    with monkeypatch.context() as patch:
+        patch.setattr(watcher, "STOP_SECONDS", 0)
+        report = once(judge=judge_unless_slow, duration=0.2)
+    assert report.outcome == "inconclusive" and "2 waiting records" in report.outcome_reason
+
+
+async def judge_unless_slow(output):
+    await asyncio.sleep(60 if output == "slow" else 0)
+    return 1.0
