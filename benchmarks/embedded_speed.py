@@ -20,7 +20,7 @@ from statistics import fmean
 
 PEER_PACKAGES = ["torch==2.13.0", "transformers>=5,<6"]
 # By rubric: the data, and the batch sizes at which torch is quickest on its pairs.
-WORKLOADS = {"correctness": ("nq301", (16, 32)), "groundedness": ("ragtruth", (4, 8))}
+WORKLOADS = {"correctness": ("nq301", (32, 64)), "groundedness": ("ragtruth", (2, 4, 8))}
 FIELDS = ("input", "output", "reference", "context")
 # The French words make the judge load its language identifier.
 WARM_UP = {
