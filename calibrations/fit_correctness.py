@@ -24,11 +24,9 @@ from judge.judging.embedded.scorer import Unreadable
 from judge.probes.changed_answers import WORDINGS
 
 SETS = ("nq301", "triviaqa")
-SIGNS = {"forward": 1, "backward": 1, "either": 1, "recall": 1, "precision": 1, "denial": -1, "added": -1}
-SIGNS |= {"restated": 1}
-SIGNS |= dict.fromkeys(
-    ("another", "elsewhere", "rival", "asked", "replaces", "lacks_value", "adds_nothing"), -1
-)
+SIGNS = dict.fromkeys(("forward", "backward", "either", "recall", "restated"), 1)
+SIGNS |= dict.fromkeys(("denial", "added", "another", "elsewhere", "asked"), -1)
+SIGNS |= dict.fromkeys(("lacks_value", "adds_nothing"), -1)
 OWN_WEIGHT = {"mention": 3, "other": 12}
 FILLER_EVERY = 5
 PASSING_EVERY = 4

@@ -15,13 +15,13 @@ from judge.judging.embedded.question import shortened
 from judge.stats.agreement import agreement
 
 
-def features_of(row, text):
-    [reading] = asyncio.run(relevance.read_texts(shortened(row["input"]), [text], entails))
+def features_of(name, row, text):
+    [reading] = asyncio.run(relevance.read_texts(name, shortened(row["input"]), [text], entails))
     return reading.features
 
 
 def fit(name, rows, texts):
-    features = [features_of(row, text) for row, text in zip(rows, texts, strict=True)]
+    features = [features_of(name, row, text) for row, text in zip(rows, texts, strict=True)]
     labels, groups = np.array([row["label"] for row in rows]), [row["group"] for row in rows]
     # The built rows count as much as the public ones: only they have on-topic text that is no answer.
     counts = Counter(row["set"] == "built" for row in rows)

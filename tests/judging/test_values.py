@@ -1,9 +1,23 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.judging.embedded.values.agreement import compare_values, is_among, is_rounded_from
+from judge.judging.embedded.values.agreement import competes, is_among, is_rounded_from
 from judge.judging.embedded.values.values import find_values
+
+
+def compare_values(statement, source):
+    """The statement's values that the source gives, lacks, or gives another value in place of."""
+    stated, given = find_values(statement), find_values(source)
+    missing = [value for value in stated if not value.weak and not is_among(value, given)]
+    others = [value for value in given if not value.weak and not is_among(value, stated)]
+    return SimpleNamespace(
+        agreed=[value for value in stated if is_among(value, given)],
+        missing=missing,
+        conflicts=[(value, other) for value in missing for other in others if competes(value, other)],
+    )
 
 
 def pairs(text):

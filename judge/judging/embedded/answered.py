@@ -13,7 +13,6 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from judge.common.text import one_line
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.markup import blocks, plain
@@ -23,7 +22,7 @@ from judge.judging.embedded.linear.features import Features, read_text
 from judge.judging.embedded.linear.weights import Weights
 from judge.judging.embedded.question import question_of
 from judge.judging.embedded.relevance import stated_parts
-from judge.judging.embedded.scorer import Entails, Scored
+from judge.judging.embedded.scorer import Entails, Scored, quoted
 
 WEIGHTS = Path(__file__).with_suffix(".json")
 Models = Mapping[str, Weights]
@@ -31,7 +30,6 @@ Models = Mapping[str, Weights]
 _LONGEST_SENTENCE = 300
 _MOST_AT_EACH_END = 20
 _MOST_STATEMENTS = 6
-_QUOTED = 160
 _CONTRAST = re.compile(r"[,;] (?:but|though|although|however,?) |; ")
 _SPEECH = re.compile(r'```.*?```|(?<=\s)["\u201c][^"\u201c\u201d\n]{1,300}["\u201d]', re.DOTALL)
 _FEWEST_TERMS_FOR_A_SUBJECT = 6
@@ -61,7 +59,7 @@ def features_of(text: str) -> Features:
 
 
 def clauses(reply: str) -> list[str]:
-    """Its sentences, cut where they turn. Code and quotations are not the writer's own words."""
+    """Its sentences, cut at "but" and the like. Code and quotations are not the writer's own words."""
     found = [
         clause.strip()
         for block in blocks(_SPEECH.sub("it", reply))
@@ -82,7 +80,7 @@ def _withholding(reply: str, model: Weights) -> Scored:
     if not log_odds:
         return Scored(1, "")
     worst = max(log_odds, key=log_odds.__getitem__)
-    return Scored(chance_of(-log_odds[worst]), f'The reply withholds an answer: "{one_line(worst, _QUOTED)}"')
+    return Scored(chance_of(-log_odds[worst]), f"The reply withholds an answer: {quoted(worst)}")
 
 
 def _substance(stated: list[str], model: Weights) -> Scored:
@@ -96,6 +94,5 @@ def _subject(question: str, stated: list[str]) -> Scored:
     said, asked = terms(" ".join(stated)), terms(question)
     if len(said) < _FEWEST_TERMS_FOR_A_SUBJECT or len(asked) < 2:
         return Scored(1, "")
-    vectors = embeddings.load().embed([question, *stated[:_MOST_STATEMENTS]])
-    cosine = float((vectors[1:] @ vectors[0]).max())
+    cosine = max(embeddings.cosines(question, stated[:_MOST_STATEMENTS]))
     return Scored(chance_of(_COSINE_SLOPE * (cosine - _UNRELATED)), "The reply is about something else.")

@@ -2,11 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
-from judge.common.text import one_line, plural
+from judge.common.text import plural
 from judge.core.verdict import Claim
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.statements import Statement, statements
@@ -14,35 +13,33 @@ from judge.judging.embedded.claims.terms import is_negated, terms
 from judge.judging.embedded.head import Head, load_head
 from judge.judging.embedded.nearest import Nearest, Searchable
 from judge.judging.embedded.question import question_of
-from judge.judging.embedded.scorer import Entails, Scored, Unreadable
+from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
 from judge.judging.embedded.values.agreement import is_among, is_rounded_from
 from judge.judging.embedded.values.values import find_values
 
 HEAD = Path(__file__).with_suffix(".json")
 MOST_CLAIMS = 200
 _WEAKEST_SHARE = 0.25
-"""Of the score. With the mean alone, a long reference would pass with a claim missing."""
+"""The weakest claim's share of the score. On the mean alone, an answer could miss a claim and pass."""
 # A claim with less than both of these is absent, and the entailment model is not asked.
 _CLOSE_COSINE, _CLOSE_WORDS = 0.45, 0.5
 _ENTAILMENT_RANGE = -6.0, 4.0
 _DIFFERING_WORTH = 0.3
 _SAME_WORDS = 0.75
 _NOT_ENTAILED = -3.0
-_QUOTED = 160
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Sought:
     """A claim of the reference, and what the text has of it."""
 
     statement: Statement
-    size: int
     nearest: Nearest
     features: dict[str, float]
     lacking_value: str
     """A number, date or code of it that is not in the nearest lines. Empty if there is none."""
 
-    @cached_property
+    @property
     def differs(self) -> bool:
         """Whether the text says something else in much the same words, which would mislead the head."""
         closest = self.nearest.support.closest
@@ -96,15 +93,8 @@ def _located(reference: str, question: str, texts: list[str]) -> list[Sought]:
             "cosine": nearest.cosine,
             "words": nearest.words_found,
         }
-        sought.append(
-            Sought(
-                statement,
-                len(terms(statement.text)) + 1,
-                nearest,
-                features,
-                _lacking_value(statement.text, nearest.support.text, question),
-            )
-        )
+        lacking = _lacking_value(statement.text, nearest.support.text, question)
+        sought.append(Sought(statement, nearest, features, lacking))
     return sought
 
 
@@ -121,7 +111,7 @@ def claim_scores(sought: list[Sought], head: Head) -> list[float]:
 
 def overall(sought: list[Sought], scores: list[float]) -> float:
     """A longer sentence says more, and so counts for more."""
-    mean = fmean(scores, [it.size for it in sought])
+    mean = fmean(scores, [len(terms(it.statement.text)) + 1 for it in sought])
     return (1 - _WEAKEST_SHARE) * mean + _WEAKEST_SHARE * min(scores)
 
 
@@ -144,6 +134,6 @@ def _scored(sought: list[Sought], subject: str) -> Scored:
     reason = f"The {subject} has {held:,} of the reference's {plural(len(scores), 'claim')}."
     if held < len(scores):
         weakest = sought[scores.index(min(scores))]
-        reason += f' Missing: "{one_line(weakest.statement.text, _QUOTED)}"'
+        reason += f" Missing: {quoted(weakest.statement.text)}"
         reason += f" It does not give {weakest.lacking_value}." if weakest.lacking_value else ""
     return Scored(overall(sought, scores), reason, claims)

@@ -10,7 +10,7 @@ from judge.judging.embedded.claims.readings import Reading, read_claims
 from judge.judging.embedded.claims.small_talk import declines
 from judge.judging.embedded.claims.terms import terms, words
 from judge.judging.embedded.head import Head, chance_of, load_head
-from judge.judging.embedded.scorer import Entails, Scored, Unreadable
+from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
 
 HEAD = Path(__file__).with_name("groundedness.json")
 SUPPORTED = 0.5
@@ -58,7 +58,7 @@ def scored(evidence: Evidence, readings: list[Reading], head: Head) -> Scored:
 
 def check(reading: Reading, head: Head, *, is_alone: bool = False) -> Checked:
     if reading.opposite is not None:
-        # Alone, a yes or no must be shown. Before other claims, it only must not be contradicted.
+        # A lone yes or no must be supported. Before other claims, it need only not be contradicted.
         lead = reading.entailment - reading.opposite
         return Checked(reading, round(chance_of(lead + _YES_OR_NO_MARGIN * (-1 if is_alone else 1)), 6), "")
     fault = fault_of(reading)
@@ -67,7 +67,7 @@ def check(reading: Reading, head: Head, *, is_alone: bool = False) -> Checked:
 
 
 def fault_of(reading: Reading) -> str:
-    """A difference from the context. The less sure its kind, the more the model must doubt the claim."""
+    """How the claim differs from the context. A less reliable rule needs a lower entailment to apply."""
     signals, entailment = reading.signals, reading.entailment
     for value, rival in signals.figures.changed:
         if entailment < 3 or any(map(str.isdigit, value.text)):
@@ -93,7 +93,7 @@ def fault_of(reading: Reading) -> str:
     if signals.names and entailment < -2:
         return f"The context does not name {signals.names[0]}."
     # The head lets a loose summary through, and so would let a short filler through.
-    # The model's yes is worth nothing if it may come from the question, or if it had no line to go by.
+    # A high entailment is ignored if it may come from the question, or if no line was found.
     is_bare_reply = signals.statement.topic and not signals.statement.heading
     if signals.is_unrelated and (entailment < -1 or is_bare_reply or not signals.support.closest):
         return "The context says little or nothing of it."
@@ -122,7 +122,7 @@ def _claim(checked: Checked, output: str) -> Claim:
 def _reason(weakest: Checked, checked: list[Checked], output: str) -> str:
     signals, total = weakest.reading.signals, len(checked)
     failed = sum(it.chance < SUPPORTED for it in checked)
-    claim = _quoted(output[signals.statement.start : signals.statement.end])
+    claim = quoted(output[signals.statement.start : signals.statement.end], _LONGEST_QUOTE)
     if total == 1:
         parts = [f"{'Not supported' if failed else 'Supported'}: {claim}"]
     elif failed:
@@ -137,12 +137,7 @@ def _reason(weakest: Checked, checked: list[Checked], output: str) -> str:
     elif failed and signals.lacking and weakest.reading.opposite is None:
         parts.append(f"Words that the context lacks: {', '.join(signals.lacking[:_MOST_WORDS])}.")
     if closest := signals.support.closest:
-        parts.append(f"Closest, in passage {closest.passage + 1}: {_quoted(closest.text)}")
+        parts.append(f"Closest, in passage {closest.passage + 1}: {quoted(closest.text, _LONGEST_QUOTE)}")
     else:
         parts.append("No passage bears on it.")
     return " ".join(parts)
-
-
-def _quoted(text: str) -> str:
-    text = " ".join(text.split())
-    return f'"{text}"' if len(text) <= _LONGEST_QUOTE else f'"{text[:_LONGEST_QUOTE].rstrip()}..."'

@@ -1,4 +1,4 @@
-"""Tells text that the English models cannot read. Names, numbers, code and short answers are let through."""
+"""Detects text that the English models cannot read. Names, numbers, code and short answers are allowed."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ _ENGLISH = frozenset(
 _ENGLISH_SHARE = 0.12
 _FEWEST_WORDS = 4
 _PLAIN_SHARE = 0.3
-"""Of words in lower case. A text with fewer is a list of names."""
+"""The least share of lower-case words. A text with fewer is a list of names."""
 _FEWEST_OTHER_LETTERS = 4
 _WHY = "The text is not in English."
 _NO_LANGUAGE = "zxx"

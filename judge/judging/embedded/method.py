@@ -50,7 +50,7 @@ class ScorerMethod:
         return [versions, nli.WEIGHTS, self._others and self._others.wording]
 
     def rubric_as_read(self) -> Rubric:
-        """With the built-in rubric's words where it reads none, so that editing them loses no calibration."""
+        """Text that no scorer reads is reset to the built-in's, so that editing it keeps the calibration."""
         return self._rubric if self._others else self._matches[0].with_built_in_words(self._rubric)
 
     def notes(self, *, calibrated: bool) -> list[str]:

@@ -37,8 +37,8 @@ class Searchable:
         if not lines:
             return Nearest(Support("", None), 0, 0, 0)
         candidates = self._candidates(wanted)
-        vectors = embeddings.load().embed([query, *(lines[at].text for at in candidates)])
-        cosines = dict(zip(candidates, (vectors[1:] @ vectors[0]).tolist(), strict=True))
+        texts = [lines[at].text for at in candidates]
+        cosines = dict(zip(candidates, embeddings.cosines(query, texts), strict=True))
         chosen = self._choose(cosines, wanted)
         read = tuple(lines[at] for at in sorted(chosen))
         text = " ".join(it.text if it.text.endswith((".", "!", "?", ":")) else f"{it.text}." for it in read)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge.common.text import one_line
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.statements import statements
@@ -14,7 +13,7 @@ from judge.judging.embedded.claims.terms import terms, words
 from judge.judging.embedded.head import load_head
 from judge.judging.embedded.nearest import Searchable
 from judge.judging.embedded.question import question_of
-from judge.judging.embedded.scorer import Entails, Scored
+from judge.judging.embedded.scorer import Entails, Scored, quoted
 
 HEADS = {name: Path(__file__).with_name(f"relevance-{name}.json") for name in ("context", "answer", "short")}
 SHORT_WORDS = 5
@@ -26,7 +25,6 @@ _UNRELATED = 0.12
 """Under this cosine, two texts have no subject in common."""
 _ENTAILMENT_RANGE = -7.0, 2.0
 _MOST_STATEMENTS = 40
-_QUOTED = 160
 _YES_OR_NO = {"yes", "no", "yep", "nope", "yeah"}
 _CLOSED_QUESTION = re.compile(
     r"(?:^|[.!?,:] )(?:is|are|am|was|were|do|does|did|can|could|will|would|should|has|have|may|must)\b",
@@ -46,7 +44,7 @@ async def score_context_relevance(evidence: Evidence, entails: Entails) -> Score
     """The best passage decides."""
     question = question_of(evidence)
     chosen = await asyncio.to_thread(_likeliest, question, evidence.context)
-    readings = await read_texts(question, [evidence.context[at] for at in chosen], entails)
+    readings = await read_texts("context", question, [evidence.context[at] for at in chosen], entails)
     chances = [load_head(HEADS["context"]).chance(reading.features) for reading in readings]
     best = chances.index(max(chances))
     finding = (
@@ -54,8 +52,8 @@ async def score_context_relevance(evidence: Evidence, entails: Entails) -> Score
         if chances[best] >= 0.5
         else "No passage appears to answer the question"
     )
-    closest = one_line(readings[best].closest, _QUOTED)
-    return Scored(chances[best], f'{finding}. The closest is passage {chosen[best] + 1}: "{closest}"')
+    closest = quoted(readings[best].closest)
+    return Scored(chances[best], f"{finding}. The closest is passage {chosen[best] + 1}: {closest}")
 
 
 async def score_relevance(evidence: Evidence, entails: Entails) -> Scored:
@@ -68,19 +66,20 @@ async def score_relevance(evidence: Evidence, entails: Entails) -> Scored:
     stated = await asyncio.to_thread(stated_parts, evidence.output, question)
     if not stated:
         return Scored(0, "The answer says nothing beyond courtesies, questions or the request's own words.")
-    [reading] = await read_texts(question, ["\n\n".join(stated)], entails)
-    chance = load_head(HEADS[kind_of(stated)]).chance(reading.features)
-    closest = one_line(reading.closest, _QUOTED)
+    kind = kind_of(stated)
+    [reading] = await read_texts(kind, question, ["\n\n".join(stated)], entails)
+    chance = load_head(HEADS[kind]).chance(reading.features)
+    closest = quoted(reading.closest)
     if chance < 0.5:
         return Scored(
-            chance, f'The answer does not appear to address the request. Its closest part: "{closest}"'
+            chance, f"The answer does not appear to address the request. Its closest part: {closest}"
         )
     on_topic = await asyncio.to_thread(_share_on_topic, stated, question, reading.closest)
     if on_topic < 0.5:
         return Scored(
-            chance * on_topic, f'Less than half of the answer bears on the request. This does: "{closest}"'
+            chance * on_topic, f"Less than half of the answer bears on the request. This does: {closest}"
         )
-    return Scored(chance, f'The answer addresses the request: "{closest}"')
+    return Scored(chance, f"The answer addresses the request: {closest}")
 
 
 def stated_parts(answer: str, question: str) -> list[str]:
@@ -93,9 +92,12 @@ def kind_of(stated: Sequence[str]) -> str:
     return "short" if sum(len(words(text)) for text in stated) <= SHORT_WORDS else "answer"
 
 
-async def read_texts(question: str, texts: Sequence[str], entails: Entails) -> list[Reading]:
+async def read_texts(kind: str, question: str, texts: Sequence[str], entails: Entails) -> list[Reading]:
+    """`kind` names the head that the features are for."""
     measured = await asyncio.to_thread(lambda: [_measure(question, text) for text in texts])
-    hypotheses = {"answers": f"This text answers the question: {question}", "entails_question": question}
+    hypotheses = {"answers": f"This text answers the question: {question}"}
+    if kind == "context":
+        hypotheses["entails_question"] = question
     related = [premise for premise, reading in measured if premise]
     pairs = [(premise, hypothesis) for premise in related for hypothesis in hypotheses.values()]
     log_odds = dict(zip(pairs, await entails(pairs), strict=True))
@@ -107,10 +109,10 @@ async def read_texts(question: str, texts: Sequence[str], entails: Entails) -> l
 
 
 def _measure(question: str, text: str) -> tuple[str, Reading]:
-    """With what the entailment model should read, which is nothing if the text is on another subject."""
+    """Also gives the premise for the entailment model, which is empty if the text is on another subject."""
     nearest = Searchable([text]).nearest(question)
-    asked, whole = embeddings.load().embed([question, text[:_EMBEDDED_CHARACTERS]])
-    features = {"cosine": float(asked @ whole), "line_cosine": nearest.cosine, "words": nearest.words_found}
+    [cosine] = embeddings.cosines(question, [text[:_EMBEDDED_CHARACTERS]])
+    features = {"cosine": cosine, "line_cosine": nearest.cosine, "words": nearest.words_found}
     is_related = nearest.cosine >= _UNRELATED or nearest.words_found or kind_of([text]) == "short"
     closest = nearest.support.closest.text if nearest.support.closest else ""
     return nearest.support.text if is_related else "", Reading(closest, features)
@@ -120,17 +122,14 @@ def _likeliest(question: str, context: list[str]) -> list[int]:
     wanted = set(terms(question))
     shared = [len(wanted.intersection(terms(passage))) / max(len(wanted), 1) for passage in context]
     candidates = sorted(range(len(context)), key=lambda at: -shared[at])[:_MOST_PASSAGES]
-    vectors = embeddings.load().embed([question, *(context[at][:_EMBEDDED_CHARACTERS] for at in candidates)])
-    cosines = dict(zip(candidates, vectors[1:] @ vectors[0], strict=True))
+    openings = [context[at][:_EMBEDDED_CHARACTERS] for at in candidates]
+    cosines = dict(zip(candidates, embeddings.cosines(question, openings), strict=True))
     return sorted(candidates, key=lambda at: -cosines[at] - shared[at] / 4)[:_PASSAGES_READ]
 
 
 def _share_on_topic(stated: list[str], question: str, closest: str) -> float:
     """By length. A part is on topic if it is related to the question, or to the part that answers it."""
     parts = stated[:: len(stated) // _MOST_STATEMENTS + 1]
-    vectors = embeddings.load().embed([question, closest, *parts])
-    cosines = (vectors[2:] @ vectors[:2].T).max(axis=1)
-    related = sum(
-        len(part) for part, cosine in zip(parts, cosines, strict=True) if cosine >= 1.5 * _UNRELATED
-    )
+    cosines = map(max, embeddings.cosines(question, parts), embeddings.cosines(closest, parts))
+    related = sum(len(it) for it, cosine in zip(parts, cosines, strict=True) if cosine >= 1.5 * _UNRELATED)
     return related / sum(map(len, parts))

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
+from judge.common.text import one_line
 from judge.core.verdict import Claim, Grade
 from judge.evidence.evidence import Evidence
 
@@ -24,3 +25,8 @@ class Unreadable(Exception):
 
 
 Scorer = Callable[[Evidence, Entails], Awaitable[Scored]]
+
+
+def quoted(text: str, width: int = 160) -> str:
+    """A part of the row, as a reason shows it."""
+    return f'"{one_line(text, width)}"'

@@ -13,7 +13,7 @@ class _Entry(NamedTuple):
     function: str
     """As module:name within this package, since some scorers load heavy libraries."""
     version: int
-    """Raised on every change of its scores, so that no calibration of the old ones meets the new."""
+    """Raised on every change of its scores, so that an old calibration is not applied to new scores."""
     grades_criteria: bool = False
     """It grades each criterion, so a rubric may reweigh them or add others."""
     also_needs: tuple[str, ...] = ()

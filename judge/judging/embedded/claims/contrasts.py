@@ -1,4 +1,4 @@
-"""Finds a word that stands where the source has its opposite. The model often misses one in a close copy."""
+"""Finds a word that replaces its opposite in a near copy of the source. The model often misses these."""
 
 from judge.judging.embedded.claims.terms import words
 

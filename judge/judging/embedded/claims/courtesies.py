@@ -9,7 +9,7 @@ def _stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, text.split()))
 
 
-# A clause is a courtesy when it has one of the first words, and none beyond the two lists.
+# A clause is a courtesy when it has a polite word, and only polite and conversational words.
 _POLITE = _stems(
     """absolutely afternoon alright annoying answer apologies apologise appreciate ask assist
     awesome best bye care certainly cheers clarify clear concern condolences confusion
@@ -37,7 +37,7 @@ _FILLER = (
     r"|oh|also"
     r"|completely|totally|certainly|always|more than|first|again|sincerely?|our|my|all the|can|definitely) )*"
 )
-# Openings whose rest is a topic or a condition, and so asserts nothing.
+# What follows one of these openings is a topic or a condition, which asserts nothing.
 _OPENING = re.compile(
     rf"{_FILLER}(?:thanks?(?: you)?(?: so much| very much| again| a lot| a million)? for|let (?:me|us) know"
     r"|(?:sorry|glad|great|good|nice|lovely|happy) to (?:hear|see|meet|keep you)"

@@ -8,7 +8,8 @@ from itertools import pairwise
 from judge.judging.embedded.claims.passages import Passages, Support
 from judge.judging.embedded.claims.terms import terms, words
 from judge.judging.embedded.values.agreement import competes, is_among, is_rounded_from
-from judge.judging.embedded.values.values import Value, find_values
+from judge.judging.embedded.values.value import Value
+from judge.judging.embedded.values.values import find_values
 
 _NEAR = 60
 _LABEL = re.compile(r"\b(?:passages?|sources?|steps?|option)(?: \d+,?)*(?: and)? $", re.IGNORECASE)
@@ -22,7 +23,7 @@ _CONVERSION = re.compile(r"\s*(?:\(|/|or)\s*(?:about|approximately|around|roughl
 
 @dataclass(slots=True)
 class Figures:
-    """A statement's values, by what the source makes of them."""
+    """A statement's values, sorted by whether the source gives them."""
 
     given: list[Value] = field(default_factory=list)
     absent: list[Value] = field(default_factory=list)
@@ -102,7 +103,7 @@ def is_restated(word: str, text: str, source: str) -> bool:
 
 
 def _is_firm(value: Value, text: str) -> bool:
-    """Not the number of a passage or a step, nor "a third" as in "a third review"."""
+    """Whether it is a real value: not the number of a passage or a step, nor "a third review"."""
     is_label = _LABEL.search(text[max(value.start - _NEAR, 0) : value.start])
     return not (value.weak or is_label or (value.text.lower().startswith("a ") and not value.units))
 

@@ -34,27 +34,24 @@ class Flags:
                     self._elsewhere.add(own)
 
     def against(self, statement: str) -> dict[str, float]:
-        """A field that running text also speaks of counts apart, since the text may be what is meant."""
+        """A field that the context's prose also mentions counts as disputed, as the prose may be meant."""
         found = dict.fromkeys(("unknown_field", "wrong_field", "disputed_field"), 0.0)
         for clause in _CONTRAST.split(statement) if self._flags else ():
             said = words(clause)
             for name, flags in self._flags.items():
-                if (at := _mention(name, said)) is not None and (
-                    "no" if _denied(said, at) else "yes"
-                ) not in flags:
+                at = _mention(name, said)
+                if at is not None and ("no" if _denied(said, at) else "yes") not in flags:
                     fault = "unknown_field" if flags == {"unknown"} else "wrong_field"
                     found["disputed_field" if name in self._elsewhere else fault] = 1.0
         return found
 
 
 def _mention(name: tuple[str, ...], said: list[str]) -> int | None:
-    """A name is said whole, with or without its spaces, or by the noun that ends a long one."""
+    """Where a field is named: in full, with or without spaces, or by the last word of a longer name."""
     whole, stems = "".join(name), [stem(part) for part in name]
     for at, word in enumerate(said):
-        if (
-            whole in (word, "".join(said[at : at + 2]))
-            or [stem(each) for each in said[at : at + len(name)]] == stems
-        ):
+        is_joined = whole in (word, "".join(said[at : at + 2]))
+        if is_joined or [stem(each) for each in said[at : at + len(name)]] == stems:
             return at
         if len(name) > 1 and word == name[-1] and terms(word):
             return at

@@ -36,7 +36,7 @@ class Block:
     text: str
     kind: Literal["text", "item", "heading", "row"]
     columns: tuple[str, ...] = ()
-    """Of a row: its table's header."""
+    """For a table row, the header of its table."""
 
     @property
     def named_cells(self) -> str:

@@ -1,4 +1,4 @@
-"""Finds the few sentences of a context, of any length, that bear on a statement."""
+"""Finds the few sentences of a context, of any length, that are relevant to a statement."""
 
 import heapq
 import math
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from judge.judging.embedded.claims.lines import Line, Lines
-from judge.judging.embedded.claims.terms import terms
+from judge.judging.embedded.claims.terms import terms, with_full_stop
 
 EVIDENCE = 800
 """The most characters of context that the model reads for one statement."""
@@ -52,7 +52,7 @@ class Passages:
             if self._length(chosen) < _ENOUGH:
                 self._take(index, chosen, room)
         lines = tuple(self.lines[index] for index in sorted(chosen))
-        return Support(" ".join(_closed(line.text) for line in lines), closest, lines)
+        return Support(" ".join(with_full_stop(line.text) for line in lines), closest, lines)
 
     def _choose(self, statement: str, room: int) -> list[int]:
         """Takes the line that adds most of the statement's terms, rare ones first, while any adds one."""
@@ -106,7 +106,3 @@ class Passages:
 
     def _length(self, indexes: list[int]) -> int:
         return sum(len(self.lines[index].text) for index in indexes)
-
-
-def _closed(line: str) -> str:
-    return f"{line}." if line[-1].isalnum() else line

@@ -1,4 +1,4 @@
-"""Puts each claim of an answer to the entailment model, beside the lines of the context that bear on it."""
+"""Asks the entailment model about each claim of an answer, with the relevant lines of the context."""
 
 import asyncio
 from dataclasses import dataclass
@@ -23,11 +23,11 @@ class Reading:
     entailment: float
     """The log-odds that the claim follows from its lines."""
     opposite: float | None = None
-    """Of a bare yes or no: the same for the other answer."""
+    """If the claim is a bare yes or no, the log-odds of the opposite answer."""
 
     @cached_property
     def features(self) -> dict[str, float]:
-        """The model's doubt counts for more where it saw all that matters, hence the products."""
+        """A low entailment counts for more when the model saw all the relevant text, hence the products."""
         numbers = self.signals.numbers
         entailment = max(-_SURE, min(self.entailment, _SURE))
         doubt = max(_HIGH - entailment, 0)

@@ -1,4 +1,4 @@
-"""What can be told about a statement without a model: shared words, values, names and negation."""
+"""What can be found about a statement without a model: shared words, values, names and negation."""
 
 import math
 import re
@@ -40,7 +40,7 @@ class Signals:
     """Those of them that are names."""
     opposite_word: tuple[str, str] | None
     numbers: dict[str, float]
-    """What a head reads."""
+    """The features that the head weighs."""
 
     @property
     def is_close(self) -> bool:
@@ -72,8 +72,7 @@ class Signals:
     def is_quoted(self) -> bool:
         """Whether it is a whole sentence of the source, word for word."""
         closest = self.support.closest
-        is_same = closest is not None and _bare(closest.text) == _bare(self.sentence)
-        return is_same and closest is not None and closest.under is None
+        return closest is not None and closest.under is None and _bare(closest.text) == _bare(self.sentence)
 
 
 class Source:
@@ -109,9 +108,7 @@ class Source:
             "unread_context": math.log(max(self._passages.size / (len(support.text) + 1), 1)),
             "record": float(self._passages.has_records),
             "length": math.log(size),
-            "lacking_share": len(lacking) / size,
             "lacking_count": math.log1p(len(unasked - GENERAL_WORDS)),
-            "unread_share": len(said - matched - set(terms(support.text))) / size,
             "beyond_closest": len(said - matched - set(terms(closest))) / size,
             "new_pairs": len(pairs - self._pairs) / size,
             "lacking_names": math.log1p(len(names)),

@@ -8,8 +8,6 @@ from judge.judging.embedded.claims.markup import Block, blocks, plain
 from judge.judging.embedded.claims.small_talk import ATTRIBUTION, signs_off, stated_part
 from judge.judging.embedded.claims.terms import sentences, terms, words
 
-__all__ = ["LONGEST", "Statement", "plain", "statements"]
-
 LONGEST = 450
 """Characters. A longer sentence is cut, so that it fits the model beside its evidence."""
 _LONGEST_LABEL = 4

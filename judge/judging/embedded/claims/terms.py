@@ -39,13 +39,15 @@ _SHORT_FORM = re.compile(r"(?:\b(?:No|Inc|Ltd|Co|Corp|Ave|Rd|Blvd|etc|oz|lbs?|ft
 _USUAL_START = re.compile(r"\s+(?:The|It|This|They|We|You|He|She|There|If|In|A)\s")
 
 
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
 def words(text: str) -> list[str]:
     """In lower case and without accents. "isn't" is "is not", and 1,000.0 is 1000."""
-    if not text.isascii():
-        text = "".join(
-            char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char)
-        )
-    found = _WORD.findall(_SHORT_NOT.sub(" not", text.casefold()))
+    found = _WORD.findall(_SHORT_NOT.sub(" not", without_accents(text).casefold()))
     return [word.replace(",", "").removesuffix(".0") for word in found]
 
 
@@ -57,6 +59,17 @@ def stem(word: str) -> str:
 def terms(text: str) -> list[str]:
     """The stems of the words that carry meaning, in order."""
     return [stem(word) for word in words(text) if word not in FUNCTION_WORDS and word not in NEGATIONS]
+
+
+def trigrams(said: list[str]) -> set[str]:
+    """Runs of three characters, which still match when a word is inflected or misspelt."""
+    spaced = f" {' '.join(said)} "
+    return {spaced[at : at + 3] for at in range(len(spaced) - 2)}
+
+
+def with_full_stop(line: str) -> str:
+    """Without one, the entailment model would read two list items or table rows as one sentence."""
+    return f"{line}." if line[-1:].isalnum() else line
 
 
 def is_negated(text: str) -> bool:
@@ -105,4 +118,4 @@ GENERAL_WORDS = frozenset(
     state suggest take thing type typically use usually variety various way"""
     )
 )
-"""Words with which a writer sums up or reports. That a source lacks them says little."""
+"""Words used to summarise or report. A claim is not suspect because its source lacks these."""

@@ -1,10 +1,10 @@
-"""Tells an answer that offers the reference as one of several alternatives."""
+"""Recognises an answer that offers the reference as one of several alternatives."""
 
 import re
-from collections.abc import Sequence
 
 from judge.judging.embedded.claims.terms import Span
 from judge.judging.embedded.correctness.matching import Text
+from judge.judging.embedded.correctness.reading import Row
 from judge.judging.embedded.values.agreement import competes, is_among
 
 _SEPARATOR = re.compile(r"(,? \bor\b|[,;]\s|\n)", re.IGNORECASE)
@@ -16,16 +16,18 @@ _LONGEST_PLACE = 4
 """Items. "Wembley, London, England" is one answer."""
 
 
-def count_guesses(sentence: str, mention: Span, references: Sequence[Text], question: Text) -> int:
+def count_guesses(row: Row, mention: Span) -> int:
     """How many alternatives stand in one list with the mention. 0 if it is not one of several."""
-    before = _SEPARATOR.split(sentence[: mention[0]])[::-1]
-    after = _SEPARATOR.split(_OTHER_NAMES.sub("", sentence[mention[1] :]))
-    known = set(question.keys).union(*(reference.keys for reference in references))
-    named = Text(sentence[slice(*mention)]).values
+    start, end = mention
+    opening, rest = row.answer.text[:start].rpartition("\n")[2], row.answer.text[end:].partition("\n")[0]
+    sentence = opening + row.answer.text[start:end] + rest
+    before = _SEPARATOR.split(opening)[::-1]
+    after = _SEPARATOR.split(_OTHER_NAMES.sub("", rest))
+    known = row.reference_keys.union(row.question.keys)
+    named = Text(row.answer.text[start:end]).values
     # The mention of "115 home runs" is its number, and the other words are beside it.
-    own = set[str]().union(*(reference.keys for reference in references))
     for side in (before, after):
-        side[0] = " ".join(word for word in side[0].split() if not own.issuperset(Text(word).keys))
+        side[0] = " ".join(word for word in side[0].split() if set(Text(word).keys) - row.reference_keys)
     later = _items(after)
     # A list ends with the item after its last "or".
     last = max((at + 1 for at, (separator, _) in enumerate(later) if "or" in separator), default=len(later))

@@ -1,9 +1,11 @@
 """Compares an answer with a reference of a sentence or more. Nothing here is fitted."""
 
+import asyncio
+
+from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.terms import is_negated
 from judge.judging.embedded.correctness.choices import opening_polarity
 from judge.judging.embedded.correctness.matching import Text, match
-from judge.judging.embedded.correctness.meaning import cosines
 from judge.judging.embedded.correctness.reading import Row, sentences_of
 from judge.judging.embedded.head import chance_of
 from judge.judging.embedded.scorer import Entails
@@ -37,7 +39,7 @@ def long_conflict(row: Row, reference: Text) -> tuple[Value, Value] | None:
 async def long_chance(row: Row, reference: Text, entails: Entails) -> tuple[float, Text]:
     """The chance that the answer is right, and the statement of the reference that decided it.
 
-    The answer must give the statement that bears most on the question, or most of the others, and
+    The answer must give the statement that is most relevant to the question, or most of the others, and
     contradict none.
     """
     wanted = _statements(reference)[:MOST_STATEMENTS]
@@ -55,12 +57,11 @@ async def long_chance(row: Row, reference: Text, entails: Entails) -> tuple[floa
     odds = list(forward)
     for at, follows in zip(doubted, backward, strict=True):
         statement, said = wanted[at], nearest[at]
-        # A sentence on this statement's subject, that gives no statement and follows from none.
-        is_astray = follows < -3 and not any(
-            it is said and odd > 0 for it, odd in zip(nearest, odds, strict=True)
-        )
-        is_astray = is_astray and len(wanted) > 1 and _share(statement, said) >= _SAME_SUBJECT / 2
-        if follows < 0 and forward[at] < -2 and (_restates(statement, said) or is_astray):
+        # The sentence is on this statement's subject, but neither entails nor follows from the reference.
+        gives_any = any(it is said and odd > 0 for it, odd in zip(nearest, odds, strict=True))
+        is_on_subject = len(wanted) > 1 and _share(statement, said) >= _SAME_SUBJECT / 2
+        says_otherwise = is_on_subject and follows < -3 and not gives_any
+        if follows < 0 and forward[at] < -2 and (_restates(statement, said) or says_otherwise):
             return chance_of(max(follows, forward[at])), statement
         if _says_enough(row, statement, said):
             odds[at] = max(odds[at], follows - 1)
@@ -76,7 +77,8 @@ async def _contradicted(row: Row, reference: Text, lacking: list[Text], entails:
     if not lacking:
         return None
     said = sorted(row.sentences, key=lambda it: -_share(reference, it))[:_MOST_SENTENCES]
-    table = await cosines([it.text for it in lacking], [it.text for it in said])
+    texts = [it.text for it in said]
+    table = [await asyncio.to_thread(embeddings.cosines, it.text, texts) for it in lacking]
     suspects = [
         (statement, sentence, cosine)
         for statement, line in zip(lacking, table, strict=True)

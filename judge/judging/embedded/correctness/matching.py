@@ -1,14 +1,14 @@
 """Finds a reference in an answer whatever the case, accents, plurals or spelling of values."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from judge.judging.embedded.claims.terms import FUNCTION_WORDS, Span
+from judge.judging.embedded.claims.terms import FUNCTION_WORDS, Span, trigrams, without_accents
 from judge.judging.embedded.values.agreement import gives, is_among
-from judge.judging.embedded.values.values import Value, blanked, find_values
+from judge.judging.embedded.values.value import Value
+from judge.judging.embedded.values.values import blanked, find_values
 
 _TOKEN = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+(?:\+\+|#)?(?:['\u2019]s\b)?")
 _PLURAL = re.compile(r"(?<=\w{3})(?:(?<=[sxh])es|(?<![su])s)$")
@@ -16,13 +16,12 @@ _ARTICLES = frozenset(("a", "an", "the", "and"))
 
 
 def _key(token: str) -> str:
-    letters = unicodedata.normalize("NFKD", re.sub(r"['\u2019]s$", "", token.casefold()))
-    word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    word = without_accents(re.sub(r"['\u2019]s$", "", token.casefold()))
     return word if word in FUNCTION_WORDS else _PLURAL.sub("", re.sub(r"(?<=\w\w)ies$", "y", word))
 
 
 class Text:
-    """A text with what is compared of it, each worked out when first needed."""
+    """A text with its normalised words (`keys`) and its values, each worked out when first needed."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -42,7 +41,7 @@ class Text:
 
     @cached_property
     def firm_values(self) -> list[Value]:
-        """A doubtful value is firm when it is all that the text says."""
+        """Its values without the weak ones, unless a weak one is the whole text."""
         return [it for it in self.values if not it.weak or it.text == self.text.strip(" .")]
 
     @cached_property
@@ -53,9 +52,7 @@ class Text:
 
     @cached_property
     def trigrams(self) -> set[str]:
-        """Runs of three characters, which still match when a word is misspelt."""
-        spaced = f" {' '.join(self.keys)} "
-        return {spaced[at : at + 3] for at in range(len(spaced) - 2)}
+        return trigrams(self.keys)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +67,7 @@ class Match:
 
 
 def match(reference: Text, answer: Text, question: Text) -> Match:
-    """What the question does not hold counts most."""
+    """How much of the reference the answer holds. Parts that the question gives away are left out."""
     terms = reference.terms - set(question.keys)
     values = [value for value in reference.firm_values if not is_among(value, question.values)]
     is_asked = not terms and not values

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.markup import plain
 from judge.judging.embedded.claims.statements import statements
+from judge.judging.embedded.claims.terms import with_full_stop
 from judge.judging.embedded.correctness.choices import chosen_options, spelt_out
 from judge.judging.embedded.correctness.corrections import without_retracted
 from judge.judging.embedded.correctness.matching import Text, match
@@ -34,6 +36,7 @@ class Row:
         self.whole = Text("\n".join(filter(None, map(_plain, output.splitlines()))))
         if not chosen_options(self.whole.text):
             self.references = [Text(spelt_out(it.text, asked)) for it in self.references]
+        self.reference_keys = {key for it in self.references for key in it.keys}
         self.sentences = sentences_of(output) or [self.whole]
         if len(self.whole.keys) <= _BARE_WORDS:
             self.sentences = [self.whole]
@@ -45,8 +48,11 @@ class Row:
     def _holds_a_reference(self, text: Text) -> bool:
         return any(match(it, text, self.question).mention for it in self.references)
 
+    def question_terms_in(self, sentence: Text) -> int:
+        return len(self.question.terms.intersection(sentence.keys))
+
     def excerpt(self, wanted: Text) -> Text:
-        """The sentences that bear most on the question and on `wanted`, in their order."""
+        """The sentences that are most relevant to the question and to `wanted`, in their order."""
         # A sentence that shares no word with either may be the real answer, so a short answer is read whole.
         if len(self.answer.text) <= _WHOLE_CHARS:
             return _joined(self.sentences)
@@ -57,7 +63,7 @@ class Row:
             fits = sum(len(self.sentences[it].text) for it in [*kept, at]) <= _EXCERPT_CHARS
             if fits and (bearing[at] > bearing[kept[0]] / 3 or at == 0):
                 kept.append(at)
-        # What is named in passing is often set right in the next sentence.
+        # A name that is given in passing is often corrected in the next sentence.
         for at in {kept[0] + 1} - {*kept, len(bearing)}:
             if sum(len(self.sentences[it].text) for it in [*kept, at]) <= _WHOLE_CHARS:
                 kept.append(at)
@@ -65,7 +71,7 @@ class Row:
 
     def _bearing(self, sentence: Text, wanted: Text) -> float:
         found = match(wanted, sentence, self.question)
-        on_topic = len(self.question.terms.intersection(sentence.keys)) / max(len(self.question.terms), 1)
+        on_topic = self.question_terms_in(sentence) / max(len(self.question.terms), 1)
         return bool(found.mention) + found.recall + found.likeness / 2 + on_topic
 
     def conflict(self, wanted: Text, within: Sequence[Value] | None = None) -> tuple[Value, Value] | None:
@@ -73,21 +79,17 @@ class Row:
         given = self.answer.values if within is None else within
         stated = [value for reference in self.references for value in reference.values]
         others = [it for it in given if not it.weak and not is_among(it, stated)]
-        for value in wanted.firm_values:
-            if not is_among(value, given):
-                for other in others:
-                    # A figure that is copied from the question is not the answer's own.
-                    is_copied = is_among(other, self.question.values) and not is_among(
-                        value, self.question.values
-                    )
-                    if competes(value, other) and not is_copied:
-                        return value, other
+        lacking = [value for value in wanted.firm_values if not is_among(value, given)]
+        for value, other in product(lacking, others):
+            # A figure that is copied from the question is not the answer's own.
+            is_copied = is_among(other, self.question.values) and not is_among(value, self.question.values)
+            if competes(value, other) and not is_copied:
+                return value, other
         return None
 
 
 def _joined(sentences: list[Text]) -> Text:
-    """List items and table rows get a full stop, or the model would read two as one."""
-    ended = [f"{it.text}." if it.text[-1:].isalnum() else it.text for it in sentences[:-1]]
+    ended = [with_full_stop(it.text) for it in sentences[:-1]]
     return Text(" ".join([*ended, sentences[-1].text])[: 2 * _EXCERPT_CHARS])
 
 

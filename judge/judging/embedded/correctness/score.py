@@ -22,7 +22,7 @@ from judge.judging.embedded.correctness.short import (
     pair,
 )
 from judge.judging.embedded.head import chance_of, load_head
-from judge.judging.embedded.scorer import Entails, Scored, Unreadable
+from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
 from judge.judging.embedded.values.agreement import nearness
 from judge.judging.embedded.values.value import Value
 
@@ -75,16 +75,16 @@ async def examine(evidence: Evidence, entails: Entails) -> Finding:
         return await _implied_polarity(row, reference, entails)
     if _is_long(reference):
         chance, statement = await long_chance(row, reference, entails)
-        return Finding(f"The answer {_likely(chance)} {_quoted(statement.text)}", chance)
+        return Finding(f"The answer {_likely(chance)} {quoted(statement.text)}", chance)
     excerpt = row.excerpt(reference)
-    gives = f"{_quoted(reference.text)}."
+    gives = f"{quoted(reference.text)}."
     if not found.mention:
         return Finding(gives, head="other", features=await other_features(row, found, excerpt, entails))
     features = await mention_features(row, found, excerpt, entails)
     if denies(features):
-        return Finding(f"The answer names {_quoted(reference.text)} only to deny it.", 0, commits=False)
+        return Finding(f"The answer names {quoted(reference.text)} only to deny it.", 0, commits=False)
     if is_in_passing(features):
-        return Finding(f"The answer names {_quoted(reference.text)} only in passing.", _WRONG)
+        return Finding(f"The answer names {quoted(reference.text)} only in passing.", _WRONG)
     return Finding(gives, head="mention", features=features)
 
 
@@ -116,19 +116,12 @@ def _settle(row: Row) -> Finding | Match:
     else:
         conflict = row.conflict(found.reference) or _misplaced(row, found.reference)
     if conflict:
-        wanted, given = (_quoted(value.text) for value in conflict)
+        wanted, given = (quoted(value.text) for value in conflict)
         chance = _WRONG + _NEAR_MISS * nearness(*conflict)
         return Finding(f"The answer gives {given} where the reference gives {wanted}.", chance)
-    if found.mention and not _is_long(found.reference):
-        start = row.answer.text.rfind("\n", 0, found.mention[0]) + 1
-        rest = row.answer.text[found.mention[1] :].partition("\n")[0]
-        sentence = row.answer.text[start : found.mention[1]] + rest
-        if count := count_guesses(
-            sentence, (found.mention[0] - start, found.mention[1] - start), row.references, row.question
-        ):
-            return Finding(
-                f"The answer lists {_quoted(found.reference.text)} among {count} guesses.", 0, commits=False
-            )
+    if found.mention and not _is_long(found.reference) and (count := count_guesses(row, found.mention)):
+        reason = f"The answer lists {quoted(found.reference.text)} among {count} guesses."
+        return Finding(reason, 0, commits=False)
     if row.echoes and not found.recall:
         return Finding("The answer repeats the question and adds nothing of the reference.", 0, commits=False)
     return found
@@ -166,10 +159,7 @@ def _misplaced(row: Row, reference: Text) -> tuple[Value, Value] | None:
         return None
     if declared := _DECLARED.findall(row.whole.text):
         return row.conflict(reference, Text(declared[-1]).values)
-
-    def on_topic(sentence: Text) -> int:
-        return len(row.question.terms.intersection(sentence.keys))
-
+    on_topic = row.question_terms_in
     answering = max(row.sentences, key=on_topic)
     # Lines such as "Express: $25" differ in one word. Sentences must differ in more.
     margin = 1 if all(": " in it.text for it in (answering, *holding)) else 2
@@ -182,7 +172,7 @@ async def _implied_polarity(row: Row, reference: Text, entails: Entails) -> Find
     said = row.excerpt(row.question).text
     right, wrong = await entails([pair(row, said, _word(it)) for it in (wanted, not wanted)])
     chance = chance_of(min(right + 1, right - wrong))
-    return Finding(f"The answer {_likely(chance)} {_quoted(reference.text)}.", chance)
+    return Finding(f"The answer {_likely(chance)} {quoted(reference.text)}.", chance)
 
 
 def _is_yes_or_no(reference: Text) -> bool:
@@ -200,7 +190,3 @@ def _likely(chance: float) -> str:
 
 def _word(polarity: bool) -> str:
     return "yes" if polarity else "no"
-
-
-def _quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= 120 else f'"{text[:119]}…"'

@@ -1,25 +1,21 @@
-"""What the heads read of an answer to a short reference, such as a name or an amount."""
+"""The features of an answer whose reference is short, such as a name or an amount."""
 
 import math
-import re
 
 from judge.judging.embedded.claims.terms import is_negated
 from judge.judging.embedded.correctness.matching import Match, Text, match
 from judge.judging.embedded.correctness.reading import Row
 from judge.judging.embedded.scorer import Entails
-from judge.judging.embedded.values.agreement import competes, is_among, is_rounded_from
-from judge.judging.embedded.values.value import Value
+from judge.judging.embedded.values.agreement import is_among, is_rounded_from
 
 SURE = 6.0
-"""The log-odds past which the model's output tells no more."""
+"""Log-odds are clipped to this size, since larger ones are no more reliable."""
 _DOUBTFUL = 2.5
 _CERTAIN = 4.0
-_RIVALS = 2
 _SHORT_DENIAL = 4
 _HARMLESS = frozenset(("is", "was", "are", "were", "it", "in", "of", "your"))
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*")
 _SHORT_ANSWER = 8
-# Any real answer rules this one out. Filler does not.
+# An absurd answer. The model rejects it firmly after any real answer, but not after filler.
 _DECOY = "a giraffe"
 
 
@@ -33,27 +29,22 @@ async def mention_features(row: Row, found: Match, excerpt: Text, entails: Entai
     reference = found.reference
     assert found.mention
     added = excerpt.terms - set(row.question.keys) - set(reference.keys)
-    figures = [
-        it for it in excerpt.firm_values if not is_among(it, [*reference.values, *row.question.values])
-    ]
-    # Words such as "but", "other" and "over" can turn a statement round.
-    small = set(excerpt.keys) - {*row.question.keys, *reference.keys} - _HARMLESS
-    forward, denial, rival = SURE, -SURE, -math.inf
-    restated, another, elsewhere = SURE, -SURE, -SURE
-    if (
-        added
-        or figures
-        or found.is_asked
-        or (small and excerpt.text != row.answer.text[slice(*found.mention)])
-    ):
+    known_values = [*reference.values, *row.question.values]
+    adds_value = any(not is_among(it, known_values) for it in excerpt.firm_values)
+    # Function words such as "but", "other" and "over" can reverse a statement.
+    function_words = set(excerpt.keys) - {*row.question.keys, *reference.keys} - _HARMLESS
+    forward = restated = SURE
+    another = elsewhere = denial = -SURE
+    mention = row.answer.text[slice(*found.mention)]
+    if added or adds_value or found.is_asked or (function_words and excerpt.text != mention):
         # The model takes "TARA" and "Tara", or "2 weeks" and "14 days", for different things.
         is_whole = not reference.firm_values or (
             len(reference.values) == 1 and len(reference.keys) <= 3 and not reference.terms
         )
-        spelt = row.answer.text[slice(*found.mention)] if is_whole else reference.text
+        spelt = mention if is_whole else reference.text
         [forward] = await entails([pair(row, excerpt.text, spelt)])
         if forward < _CERTAIN:
-            # Each wording is misled by other answers, so the head weighs several.
+            # Each wording of the hypothesis errs on different answers, so the head weighs several.
             asked = f"{row.question.text.rstrip('?')}? " if row.question.text else ""
             restated, another = await entails(
                 [
@@ -65,15 +56,11 @@ async def mention_features(row: Row, found: Match, excerpt: Text, entails: Entai
                 [elsewhere] = await entails([(asked + excerpt.text, f"{asked}{phrase}.")])
         if forward < 2 or is_negated(excerpt.text):
             [denial] = await entails([(excerpt.text, f"It is not {spelt.rstrip('.')}.")])
-        if forward < _DOUBTFUL:
-            others = _rivals(row, reference, excerpt, figures)[:_RIVALS]
-            rival = max(await entails([pair(row, excerpt.text, it) for it in others]), default=rival)
     return {
         "forward": _clipped(forward),
         "restated": _clipped(restated),
         "another": _clipped(another),
         "elsewhere": _clipped(max(elsewhere - restated, 0)),
-        "rival": _clipped(max(rival - forward, 0)),
         "denial": _clipped(denial),
         "asked": float(found.is_asked),
         "added": math.log1p(len(added)),
@@ -88,16 +75,15 @@ def denies(features: dict[str, float]) -> bool:
 
 
 def is_in_passing(features: dict[str, float]) -> bool:
-    """Another sentence of a short answer takes up the question, and the model much prefers what it says."""
+    """Whether a short answer replies in another sentence, whose reply the model much prefers."""
     return features["elsewhere"] > _DOUBTFUL and features["added"] <= math.log1p(_SHORT_ANSWER)
 
 
 def _said_elsewhere(row: Row, reference: Text) -> str:
-    """The few new words of a sentence that takes up the question more than any with the reference does."""
+    """The new words of the sentence that is most like the question, if they are few and not the reference."""
 
     def on_topic(sentence: Text) -> tuple[int, bool]:
-        holds = bool(match(reference, sentence, row.question).recall)
-        return len(row.question.terms.intersection(sentence.keys)), holds
+        return row.question_terms_in(sentence), bool(match(reference, sentence, row.question).recall)
 
     answering = max(row.sentences, key=on_topic)
     shared, holds = on_topic(answering)
@@ -107,23 +93,13 @@ def _said_elsewhere(row: Row, reference: Text) -> str:
     return " ".join(answering.text[slice(*span)] for key, span in answering.placed if key in own)
 
 
-def _rivals(row: Row, reference: Text, excerpt: Text, figures: list[Value]) -> list[str]:
-    """What else the answer may be giving: values of the reference's sort, or else names."""
-    if reference.firm_values:
-        return [it.text for it in figures if any(competes(it, value) for value in reference.firm_values)]
-    known = set(row.question.keys).union(*(it.keys for it in row.references))
-    return [name for name in _NAME.findall(excerpt.text) if known.isdisjoint(Text(name).keys)]
-
-
 async def other_features(row: Row, found: Match, excerpt: Text, entails: Entails) -> dict[str, float]:
     """For an answer that does not hold the reference, and may give it in other words."""
     reference = found.reference
     own = excerpt.terms - set(row.question.keys)
-    known = set[str]().union(*(it.keys for it in row.references))
     values = [it for it in excerpt.firm_values if not is_among(it, row.question.values)]
-    held = len(own & known) + sum(is_among(it, reference.values) for it in values)
-    precision = held / max(len(own) + len(values), 1)
-    is_related = bool(held) or found.likeness > 0.3
+    held = bool(own & row.reference_keys) or any(is_among(it, reference.values) for it in values)
+    is_related = held or found.likeness > 0.3
     pairs = [pair(row, excerpt.text, reference.text)]
     if is_related and len(own) <= _SHORT_ANSWER:
         pairs.append(pair(row, reference.text, excerpt.text))
@@ -131,19 +107,15 @@ async def other_features(row: Row, found: Match, excerpt: Text, entails: Entails
     if not held and forward > -3:
         [decoy] = await entails([pair(row, excerpt.text, _DECOY)])
         forward = forward if decoy <= -SURE else -SURE
-    lacking = [
-        it for it in reference.firm_values
-        if not is_among(it, [*row.answer.values, *row.question.values]) and not is_rounded_from(it, values)
-    ]  # fmt: skip
+    given = [*row.answer.values, *row.question.values]
+    lacking = any(not is_among(it, given) and not is_rounded_from(it, values) for it in reference.firm_values)
     return {
         "forward": _clipped(forward),
         "backward": _clipped(backward),
         "either": _clipped(max(forward, backward)),
         "recall": found.recall * (not found.is_asked),
         "likeness": found.likeness * (not found.is_asked),
-        "precision": precision,
-        "replaces": float(0 < found.recall < 1 and precision < 1),
-        "lacks_value": float(bool(lacking) and not held),
+        "lacks_value": float(lacking and not held),
         "adds_nothing": float(not own and not values),
     }
 

@@ -1,5 +1,6 @@
 """The sentence-embedding model: texts that mean the same get vectors that are close."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -28,6 +29,12 @@ def load() -> "MiniLM":
     """Blocks while the model is downloaded, the first time."""
     with _loading:  # or each call that comes meanwhile would load a copy of its own
         return _opened(prepared(f"model-{WEIGHTS}", DOWNLOAD, _move))
+
+
+def cosines(text: str, others: Sequence[str]) -> list[float]:
+    """How close each of `others` is to the text. It blocks while the model runs."""
+    vectors = load().embed([text, *others])
+    return list(map(float, vectors[1:] @ vectors[0]))
 
 
 @cache

@@ -59,7 +59,7 @@ class Weights(Spec):
         return self.bias + numbers + vector + sum(self.by_phrase(features).values())
 
     def by_phrase(self, features: Features) -> dict[str, float]:
-        """What each phrase adds to the log-odds. The more a part holds, the less each one adds."""
+        """What each phrase adds to the log-odds. Each adds less in a part with more known phrases."""
         added: dict[str, float] = {}
         for part, known in self._phrases.items():
             held = sorted(phrase for phrase in features.phrases.get(part, ()) if phrase in known)

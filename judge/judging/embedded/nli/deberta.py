@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from judge.judging.embedded.runtime import OnnxModel, loading
 
 MAX_TOKENS = 1024
-"""Of a pair. Callers keep well below it; past it, the longer text loses its end."""
+"""The limit for a pair. Callers keep well below it; past it, the longer text loses its end."""
 
 
 class Deberta(OnnxModel):

@@ -29,7 +29,7 @@ MAX_GUESS_WORDS = 6
 MAX_WORDS_BESIDE_GUESS = 3
 MIN_LISTED_SHARE = 0.3
 
-# A comma inside a number or before a date's year parts nothing.
+# A comma inside a number, or before a date's year, does not separate items.
 _SEPARATOR = re.compile(
     r"""((?<!\d),|,(?! ?\d{3,4}\b)|(?<=\d{3}),(?= )"""
     r"""|[;/|?!\n•]|(?<!\b\w)[)"']?\.\s|\b(?:or|and)\b|\s[-\u2013]\s)""",
@@ -40,7 +40,7 @@ _CLAUSE = re.compile(
     r"\W*(?:an?|also|as|at|because|but|by|for|from|ha[dsv]e?|he|her|his|in|is|are|it|its|of|on|she|that|their"
     r"|these|they|this|to|was|were|when|where|which|while|who|whose|with|[a-z]{2,}ed|known)\b(?!-)"
 )
-# Speaker and listener, words that point at the reply itself, and the ending of a lead-in or an exclamation.
+# Signs of talk: personal pronouns, words about the reply itself, or the ending of a lead-in or exclamation.
 _TALK = re.compile(
     r"\b(?:I|[Mm][ey]|[Ww]e|[Oo]ur|[Yy]our?|[Ll]et|[Hh]ere|[Tt]h(?:is|at)(?= (?:is|was|has)\b|'s))\b"
     r"|(?:[!:,…]|\.\.\.)\s*$"
@@ -51,13 +51,13 @@ _HEDGES = frozenset({"could", "may", "maybe", "might", "perhaps", "possibly", "p
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
-    """It stands when the model's agreement is from `low` up to `strength`."""
+    """A suspected fault. It fails the answer if the model's agreement is from `low` to `strength`."""
 
     finding: str
     strength: float
     low: float = 0
     prompt: str | None = None
-    """Scales the strength: to nothing under a chance of `notable`, and in full from `certain`."""
+    """Its chance of yes scales the strength: to zero below `notable`, and in full from `certain`."""
     notable: float = 0
     certain: float = 1
 

@@ -1,4 +1,4 @@
-"""How a rubric is put to flan-t5."""
+"""Applies a rubric with flan-t5."""
 
 import json
 from dataclasses import dataclass, field
@@ -126,7 +126,7 @@ class T5Method:
         }
         grades = {name: found.get(name) or plan.known[name] for name in criteria}
 
-        # A gate that is met says nothing of interest.
+        # A commitment check that passes is left out of the reason.
         silent = {*plan.graded, *(name for name in plan.doubts if grades[name].score)}
         told = [grade.reason for name, grade in grades.items() if name not in silent]
         reason = " ".join(dict.fromkeys(told))

@@ -81,13 +81,13 @@ def own_prompts(criterion: Criterion) -> list[str]:
 
 
 def compares(criterion: Criterion, field: str) -> bool:
-    """Whether the criterion is about how the answer stands to the reference, or to the context."""
+    """Whether the criterion compares the answer with `field`: the reference or the context."""
     by_check = {"commitment": "reference", "context_words": "context"}.get(criterion.local_check or "")
     return field == by_check or f"{{{field}}}" in "".join(own_prompts(criterion))
 
 
 def checks_claims(criterion: Criterion) -> bool:
-    """Whether each sentence of the answer is put to the context on its own."""
+    """Whether each sentence of the answer is checked against the context on its own."""
     return compares(criterion, "context") and not compares(criterion, "reference")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from judge.common.overlap import words
+from judge.judging.embedded.claims.terms import trigrams
 
 # Not after an initial or a title, as in "J. K. Rowling", "Dr. No" or "No. 1".
 _SENTENCE_END = re.compile(
@@ -63,25 +64,19 @@ def _placed_words(text: str) -> tuple[list[str], list[tuple[int, int]]]:
 
 def closest_reference(references: Sequence[str], answer: str, question: str) -> str:
     """The reference that the answer holds the most of. What the question also holds counts less."""
-    held, copied, asked = _trigrams(answer), _trigrams(question), set(words(question))
+    held, copied, asked = trigrams(words(answer)), trigrams(words(question)), set(words(question))
 
     def likeness(reference: str) -> tuple[float, int, bool]:
-        wanted = _trigrams(reference)
+        wanted = trigrams(words(reference))
         whole, part = (len(grams - copied) * 3 + len(grams & copied) for grams in (wanted, wanted & held))
         share = part / max(whole, 1) * (0.6 if asked.issuperset(words(reference)) else 1)
-        # Of two that are equally far off, the one that the model can read.
+        # A tie goes to a reference in letters that the model can read.
         return share, part, any(word.isascii() for word in words(reference))
 
     reference = max(references, key=likeness, default="")
     # The model takes "TARA" and "Tara" for different things.
     spellings = (answer[start:end] for start, end in find(reference, answer))
     return next((spelling for spelling in spellings if spelling.lower() == reference.lower()), reference)
-
-
-def _trigrams(text: str) -> set[str]:
-    """Runs of three characters, which still match when a word is bent or misspelt."""
-    spaced = f" {' '.join(words(text))} "
-    return {spaced[at : at + 3] for at in range(len(spaced) - 2)}
 
 
 def _stem(word: str) -> str:

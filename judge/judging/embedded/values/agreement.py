@@ -3,36 +3,15 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import product
 
 from judge.judging.embedded.values.value import Day, Unit, Value
-from judge.judging.embedded.values.values import find_values
 
 _CONVERTIBLE = {"metric", "imperial"}
 _CONVERSION_ERROR = 0.03
 _ROUNDING_ERROR = 0.1
 _NEAR_YEARS = 3
 _ROMAN_LETTERS = {"i": 1, "v": 5, "x": 10}
-
-
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    """The values of a statement, by what a source makes of them."""
-
-    agreed: list[Value]
-    missing: list[Value]
-    conflicts: list[tuple[Value, Value]]
-    """Each missing value that has a rival, with the first: a value of its sort that only the source gives."""
-
-
-def compare_values(statement: str, source: str) -> Comparison:
-    stated, given = find_values(statement), find_values(source)
-    agreed = [value for value in stated if is_among(value, given)]
-    missing = [value for value in stated if not value.weak and not is_among(value, given)]
-    others = [value for value in given if not value.weak and not is_among(value, stated)] if missing else []
-    rivals = ((value, next((it for it in others if competes(value, it)), None)) for value in missing)
-    return Comparison(agreed, missing, [(value, rival) for value, rival in rivals if rival])
 
 
 def is_among(value: Value, values: Iterable[Value]) -> bool:

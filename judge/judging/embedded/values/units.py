@@ -44,7 +44,7 @@ CURRENCY_MARKS: dict[str, tuple[Unit, ...]] = {
 }
 """What can stand before an amount."""
 
-# Names are parted by "|", and may take a plural "s". A calendar unit has several sizes.
+# Names are separated by "|", and may take a plural "s". A calendar unit has several sizes.
 _NAMED: dict[str, tuple[Unit, ...]] = {
     "dollar|buck": _money(*_DOLLARS),
     "us dollar|u.s. dollar|american dollar": _money("USD"),

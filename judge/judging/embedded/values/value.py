@@ -26,7 +26,7 @@ class Value:
     start: int
     end: int
     weak: bool = False
-    """It may be no value, like "one" in "no one". It can agree with another, and conflicts with none."""
+    """It may not be a value at all, like "one" in "no one". It can match another, but never conflicts."""
     amount: float | None = None
     step: float = 1
     """What the amount's last written digit is worth."""

@@ -5,8 +5,6 @@ from judge.judging.embedded.values.dates import dates, times, weekdays
 from judge.judging.embedded.values.numbers import numbers
 from judge.judging.embedded.values.value import Value
 
-__all__ = ["Value", "blanked", "find_values"]
-
 
 def find_values(text: str) -> list[Value]:
     """In order. A range gives both of its ends. List numbers and citation marks are not values."""
