@@ -29,7 +29,7 @@ from judge.judging.embedded import nli
 from judge.judging.embedded.downloads import Download, prepared
 from judge.judging.embedded.nli.convert import convert
 from judge.judging.embedded.nli.deberta import Deberta
-from judge.judging.embedded.t5 import serving, weights
+from judge.judging.embedded.t5 import model_files, serving
 
 RAGTRUTH_GROUPS = 30
 SETS = ("ragtruth", "wice", "begin", "support")
@@ -44,7 +44,7 @@ PROMPT = "Premise: {}\nHypothesis: {}\nDoes the premise entail the hypothesis? y
 
 
 def flan_t5():
-    engine = serving.load(None, weights.DEFAULT_WEIGHTS)
+    engine = serving.load(None, model_files.DEFAULT_WEIGHTS)
 
     def chance(pair):
         return engine.score_batch([engine.tokens(PROMPT.format(*pair))])[0]

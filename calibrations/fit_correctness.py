@@ -19,7 +19,7 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 from judge import Judge, Rubric, score_dataset
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.terms import words
-from judge.judging.embedded.correctness.score import HEADS, examine
+from judge.judging.embedded.correctness.assessment import HEADS, examine
 from judge.judging.embedded.scorer import Unreadable
 from judge.probes.changed_answers import WORDINGS
 

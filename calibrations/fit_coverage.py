@@ -24,7 +24,7 @@ MIN_SCORE = 0.65
 
 
 def seek(row, texts):
-    return asyncio.run(coverage.seek(row["reference"], shortened(row["input"]), texts, entails))
+    return asyncio.run(coverage.find_claims(row["reference"], shortened(row["input"]), texts, entails))
 
 
 def score(sought, head):

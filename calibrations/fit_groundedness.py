@@ -22,7 +22,7 @@ from judge.calibration.build import build_calibration
 from judge.calibration.fit import Curve, Fit
 from judge.common.digest import digest
 from judge.evidence.evidence import Evidence, passages, row_key
-from judge.judging.embedded.claims.readings import Reading, read_claims
+from judge.judging.embedded.claims.readings import ClaimReading, read_claims
 from judge.judging.embedded.groundedness import HEAD, SUPPORTED, scored
 from judge.judging.embedded.scorer import Unreadable
 from judge.stats.agreement import agreement
@@ -60,7 +60,7 @@ COURTESIES = [
 class Row:
     data: dict
     evidence: Evidence
-    readings: list[Reading]
+    readings: list[ClaimReading]
 
     def is_marked(self, claim):
         return any(

@@ -16,7 +16,7 @@ from judge.judging.base import BaseJudge, CalibrationChoice, checked_share
 from judge.judging.embedded import embeddings, language
 from judge.judging.embedded.head import chance_of
 from judge.judging.embedded.linear import features
-from judge.judging.embedded.linear.weights import Weights
+from judge.judging.embedded.linear.coefficients import Weights
 from judge.stats.figure import Figure
 
 METHOD = "trained"

@@ -10,8 +10,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
+from judge.judging.embedded.linear.coefficients import Weights
 from judge.judging.embedded.linear.features import Features
-from judge.judging.embedded.linear.weights import Weights
 from judge.stats.bootstrap import Array, Groups
 from judge.stats.fitting import folds, platt
 

@@ -18,8 +18,8 @@ from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.markup import blocks, plain
 from judge.judging.embedded.claims.terms import sentences, terms, words
 from judge.judging.embedded.head import chance_of
+from judge.judging.embedded.linear.coefficients import Weights
 from judge.judging.embedded.linear.features import Features, read_text
-from judge.judging.embedded.linear.weights import Weights
 from judge.judging.embedded.question import question_of
 from judge.judging.embedded.relevance import stated_parts
 from judge.judging.embedded.scorer import Entails, Scored, quoted

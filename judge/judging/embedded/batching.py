@@ -22,7 +22,7 @@ class BatchModel(Protocol):
 Loaded = TypeVar("Loaded", bound=BatchModel)
 
 
-class Batcher(Generic[Loaded]):
+class LengthBatcher(Generic[Loaded]):
     """For one job. It keeps the model's workers busy, taking the lengths in turn so that no text is left out.
 
     Padding would change the order of sums, which int8 rounding can turn into 0.1 of a chance.

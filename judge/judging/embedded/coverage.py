@@ -11,11 +11,11 @@ from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.statements import Statement, statements
 from judge.judging.embedded.claims.terms import is_negated, terms
 from judge.judging.embedded.head import Head, load_head
-from judge.judging.embedded.nearest import Nearest, Searchable
+from judge.judging.embedded.nearest import LineSearch, Nearest
 from judge.judging.embedded.question import question_of
 from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
-from judge.judging.embedded.values.agreement import is_among, is_rounded_from
-from judge.judging.embedded.values.values import find_values
+from judge.judging.embedded.values.equality import is_among, is_rounded_from
+from judge.judging.embedded.values.find import find_values
 
 HEAD = Path(__file__).with_suffix(".json")
 MOST_CLAIMS = 200
@@ -30,7 +30,7 @@ _NOT_ENTAILED = -3.0
 
 
 @dataclass(frozen=True, slots=True)
-class Sought:
+class ReferenceClaim:
     """A claim of the reference, and what the text has of it."""
 
     statement: Statement
@@ -59,14 +59,16 @@ async def score_context_recall(evidence: Evidence, entails: Entails) -> Scored:
 async def _score(evidence: Evidence, texts: list[str], subject: str, entails: Entails) -> Scored:
     """Several references are alternatives, and the one that is covered best counts."""
     question = question_of(evidence)
-    each = [await seek(reference, question, texts, entails) for reference in evidence.reference]
+    each = [await find_claims(reference, question, texts, entails) for reference in evidence.reference]
     scored = [_scored(sought, subject) for sought in each if sought]
     if not scored:
         raise Unreadable("The reference states nothing that can be looked for.")
     return max(scored, key=lambda it: it.score)
 
 
-async def seek(reference: str, question: str, texts: list[str], entails: Entails) -> list[Sought]:
+async def find_claims(
+    reference: str, question: str, texts: list[str], entails: Entails
+) -> list[ReferenceClaim]:
     sought = await asyncio.to_thread(_located, reference, question, texts)
     close = [
         it for it in sought if it.nearest.cosine >= _CLOSE_COSINE or it.nearest.words_found >= _CLOSE_WORDS
@@ -78,13 +80,13 @@ async def seek(reference: str, question: str, texts: list[str], entails: Entails
     return sought
 
 
-def _located(reference: str, question: str, texts: list[str]) -> list[Sought]:
+def _located(reference: str, question: str, texts: list[str]) -> list[ReferenceClaim]:
     claims = statements(reference, question)
     if len(claims) > MOST_CLAIMS:
         raise Unreadable(
             f"The embedded judge takes a reference of {MOST_CLAIMS} sentences. Use a hosted model."
         )
-    searchable = Searchable(texts)
+    searchable = LineSearch(texts)
     sought = []
     for statement in claims:
         nearest = searchable.nearest(statement.sentence)
@@ -94,7 +96,7 @@ def _located(reference: str, question: str, texts: list[str]) -> list[Sought]:
             "words": nearest.words_found,
         }
         lacking = _lacking_value(statement.text, nearest.support.text, question)
-        sought.append(Sought(statement, nearest, features, lacking))
+        sought.append(ReferenceClaim(statement, nearest, features, lacking))
     return sought
 
 
@@ -105,17 +107,17 @@ def _lacking_value(claim: str, nearest: str, question: str) -> str:
     return next((it.text for it in firm if not is_among(it, given) and not is_rounded_from(it, given)), "")
 
 
-def claim_scores(sought: list[Sought], head: Head) -> list[float]:
+def claim_scores(sought: list[ReferenceClaim], head: Head) -> list[float]:
     return [head.chance(it.features) * (_DIFFERING_WORTH if it.differs else 1) for it in sought]
 
 
-def overall(sought: list[Sought], scores: list[float]) -> float:
+def overall(sought: list[ReferenceClaim], scores: list[float]) -> float:
     """A longer sentence says more, and so counts for more."""
     mean = fmean(scores, [len(terms(it.statement.text)) + 1 for it in sought])
     return (1 - _WEAKEST_SHARE) * mean + _WEAKEST_SHARE * min(scores)
 
 
-def _scored(sought: list[Sought], subject: str) -> Scored:
+def _scored(sought: list[ReferenceClaim], subject: str) -> Scored:
     scores = claim_scores(sought, load_head(HEAD))
     claims = [
         Claim(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from judge.core.verdict import Claim, Grade
 from judge.evidence.evidence import Evidence
-from judge.judging.embedded.claims.figures import widened
-from judge.judging.embedded.claims.readings import Reading, read_claims
+from judge.judging.embedded.claims.readings import ClaimReading, read_claims
 from judge.judging.embedded.claims.small_talk import declines
+from judge.judging.embedded.claims.stated_values import widened
 from judge.judging.embedded.claims.terms import terms, words
 from judge.judging.embedded.head import Head, chance_of, load_head
 from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
@@ -31,8 +31,8 @@ DECLINED = (
 
 
 @dataclass(frozen=True, slots=True)
-class Checked:
-    reading: Reading
+class CheckedClaim:
+    reading: ClaimReading
     chance: float
     fault: str
     """Why it fails whatever the head says. Empty if nothing does."""
@@ -43,7 +43,7 @@ async def score_groundedness(evidence: Evidence, entails: Entails) -> Scored:
     return scored(evidence, readings, load_head(HEAD))
 
 
-def scored(evidence: Evidence, readings: list[Reading], head: Head) -> Scored:
+def scored(evidence: Evidence, readings: list[ClaimReading], head: Head) -> Scored:
     if not readings:
         if declines(evidence.output):
             raise Unreadable(DECLINED)
@@ -56,17 +56,19 @@ def scored(evidence: Evidence, readings: list[Reading], head: Head) -> Scored:
     return Scored(weakest.chance, reason, claims, {"supported": Grade(score=weakest.chance, reason=reason)})
 
 
-def check(reading: Reading, head: Head, *, is_alone: bool = False) -> Checked:
+def check(reading: ClaimReading, head: Head, *, is_alone: bool = False) -> CheckedClaim:
     if reading.opposite is not None:
         # A lone yes or no must be supported. Before other claims, it need only not be contradicted.
         lead = reading.entailment - reading.opposite
-        return Checked(reading, round(chance_of(lead + _YES_OR_NO_MARGIN * (-1 if is_alone else 1)), 6), "")
+        return CheckedClaim(
+            reading, round(chance_of(lead + _YES_OR_NO_MARGIN * (-1 if is_alone else 1)), 6), ""
+        )
     fault = fault_of(reading)
     chance = head.chance(reading.features) * (_FAULTY if fault else 1)
-    return Checked(reading, round(chance, 6), fault)
+    return CheckedClaim(reading, round(chance, 6), fault)
 
 
-def fault_of(reading: Reading) -> str:
+def fault_of(reading: ClaimReading) -> str:
     """How the claim differs from the context. A less reliable rule needs a lower entailment to apply."""
     signals, entailment = reading.signals, reading.entailment
     for value, rival in signals.figures.changed:
@@ -108,7 +110,7 @@ def _repeats_question(evidence: Evidence) -> bool:
     return _ABOUT_THE_QUESTION.issuperset(terms(said.replace(asked.strip(), " ")))
 
 
-def _claim(checked: Checked, output: str) -> Claim:
+def _claim(checked: CheckedClaim, output: str) -> Claim:
     statement, closest = checked.reading.signals.statement, checked.reading.signals.support.closest
     return Claim(
         text=output[statement.start : statement.end],
@@ -119,7 +121,7 @@ def _claim(checked: Checked, output: str) -> Claim:
     )
 
 
-def _reason(weakest: Checked, checked: list[Checked], output: str) -> str:
+def _reason(weakest: CheckedClaim, checked: list[CheckedClaim], output: str) -> str:
     signals, total = weakest.reading.signals, len(checked)
     failed = sum(it.chance < SUPPORTED for it in checked)
     claim = quoted(output[signals.statement.start : signals.statement.end], _LONGEST_QUOTE)

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from judge.judging.embedded import nli
-from judge.judging.embedded.batching import Batcher
-from judge.judging.embedded.t5 import serving, weights
+from judge.judging.embedded.batching import LengthBatcher
+from judge.judging.embedded.t5 import model_files, serving
 from judge.models.base import FREE, Model, Recipe, Reply, Request, Send
 
 OLD_FOLDER = (
@@ -33,12 +33,12 @@ class Embedded(Model):
         if self.folder:
             self.newest_method = 1
             self.notes = [OLD_FOLDER]
-        self._weights = weights.weights_name(self.folder) if self.folder else weights.DEFAULT_WEIGHTS
+        self._weights = model_files.weights_name(self.folder) if self.folder else model_files.DEFAULT_WEIGHTS
 
     @property
     def identity(self) -> dict[str, str | int]:
         """Which flan-t5 this is, wherever it is stored. A request to any other model names its weights."""
-        return {"weights": self._weights, "format": weights.FORMAT}
+        return {"weights": self._weights, "format": model_files.FORMAT}
 
     def recipe(self) -> Recipe:
         return Recipe({"folder": self.folder and str(self.folder)}, {})
@@ -49,7 +49,7 @@ class Embedded(Model):
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Send]:
         load_t5 = partial(serving.load, self.folder, self._weights)
-        with closing(Batcher(nli.load)) as deberta, closing(Batcher(load_t5)) as t5:
+        with closing(LengthBatcher(nli.load)) as deberta, closing(LengthBatcher(load_t5)) as t5:
 
             async def send(request: Request) -> Reply:
                 if nli.SETTING in request.settings:

@@ -28,7 +28,7 @@ class Nearest:
     """The same for the lines of `support`."""
 
 
-class Searchable:
+class LineSearch:
     def __init__(self, texts: Sequence[str]) -> None:
         self.passages = Passages(texts)
 

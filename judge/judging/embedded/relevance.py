@@ -11,7 +11,7 @@ from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.statements import statements
 from judge.judging.embedded.claims.terms import terms, words
 from judge.judging.embedded.head import load_head
-from judge.judging.embedded.nearest import Searchable
+from judge.judging.embedded.nearest import LineSearch
 from judge.judging.embedded.question import question_of
 from judge.judging.embedded.scorer import Entails, Scored, quoted
 
@@ -33,7 +33,7 @@ _CLOSED_QUESTION = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Relatedness:
     """What one text has to do with the question."""
 
     closest: str
@@ -92,7 +92,7 @@ def kind_of(stated: Sequence[str]) -> str:
     return "short" if sum(len(words(text)) for text in stated) <= SHORT_WORDS else "answer"
 
 
-async def read_texts(kind: str, question: str, texts: Sequence[str], entails: Entails) -> list[Reading]:
+async def read_texts(kind: str, question: str, texts: Sequence[str], entails: Entails) -> list[Relatedness]:
     """`kind` names the head that the features are for."""
     measured = await asyncio.to_thread(lambda: [_measure(question, text) for text in texts])
     hypotheses = {"answers": f"This text answers the question: {question}"}
@@ -108,14 +108,14 @@ async def read_texts(kind: str, question: str, texts: Sequence[str], entails: En
     return [reading for _, reading in measured]
 
 
-def _measure(question: str, text: str) -> tuple[str, Reading]:
+def _measure(question: str, text: str) -> tuple[str, Relatedness]:
     """Also gives the premise for the entailment model, which is empty if the text is on another subject."""
-    nearest = Searchable([text]).nearest(question)
+    nearest = LineSearch([text]).nearest(question)
     [cosine] = embeddings.cosines(question, [text[:_EMBEDDED_CHARACTERS]])
     features = {"cosine": cosine, "line_cosine": nearest.cosine, "words": nearest.words_found}
     is_related = nearest.cosine >= _UNRELATED or nearest.words_found or kind_of([text]) == "short"
     closest = nearest.support.closest.text if nearest.support.closest else ""
-    return nearest.support.text if is_related else "", Reading(closest, features)
+    return nearest.support.text if is_related else "", Relatedness(closest, features)
 
 
 def _likeliest(question: str, context: list[str]) -> list[int]:

@@ -9,7 +9,7 @@ from judge.core.rubric import Criterion, Rubric
 from judge.judging.embedded.scorer import Scorer
 
 
-class _Entry(NamedTuple):
+class _BuiltIn(NamedTuple):
     function: str
     """As module:name within this package, since some scorers load heavy libraries."""
     version: int
@@ -19,19 +19,19 @@ class _Entry(NamedTuple):
     also_needs: tuple[str, ...] = ()
 
 
-SCORERS: dict[str, _Entry] = {
-    "groundedness": _Entry("groundedness:score_groundedness", version=1, grades_criteria=True),
-    "correctness": _Entry("correctness.score:score_correctness", version=1, grades_criteria=True),
-    "answered": _Entry("answered:score_answered", version=1),
-    "completeness": _Entry("coverage:score_completeness", version=1, also_needs=("reference",)),
-    "context-recall": _Entry("coverage:score_context_recall", version=1),
-    "context-relevance": _Entry("relevance:score_context_relevance", version=1),
-    "relevance": _Entry("relevance:score_relevance", version=1),
+SCORERS: dict[str, _BuiltIn] = {
+    "groundedness": _BuiltIn("groundedness:score_groundedness", version=1, grades_criteria=True),
+    "correctness": _BuiltIn("correctness.assessment:score_correctness", version=1, grades_criteria=True),
+    "answered": _BuiltIn("answered:score_answered", version=1),
+    "completeness": _BuiltIn("coverage:score_completeness", version=1, also_needs=("reference",)),
+    "context-recall": _BuiltIn("coverage:score_context_recall", version=1),
+    "context-relevance": _BuiltIn("relevance:score_context_relevance", version=1),
+    "relevance": _BuiltIn("relevance:score_relevance", version=1),
 }
 """By the name of the built-in rubric."""
 
 
-class Match(NamedTuple):
+class RubricMatch(NamedTuple):
     built_in: str
     names: dict[str, str]
     """The user's name for each criterion of the built-in rubric."""
@@ -55,7 +55,7 @@ class Match(NamedTuple):
         return rubric.model_copy(update={**words, "criteria": criteria})
 
 
-def matches(rubric: Rubric, among: Iterable[str] = SCORERS) -> list[Match]:
+def matches(rubric: Rubric, among: Iterable[str] = SCORERS) -> list[RubricMatch]:
     """The built-in rubrics whose criteria are all in this one, whatever they are named there."""
     own = {_meaning(criterion): criterion for criterion in rubric.criteria}
     found = []
@@ -66,7 +66,7 @@ def matches(rubric: Rubric, among: Iterable[str] = SCORERS) -> list[Match]:
         if _weights(criteria) == _weights(rubric.criteria) or (
             name in SCORERS and SCORERS[name].grades_criteria
         ):
-            found.append(Match(name, {it.name: own[_meaning(it)].name for it in criteria}))
+            found.append(RubricMatch(name, {it.name: own[_meaning(it)].name for it in criteria}))
     return found
 
 

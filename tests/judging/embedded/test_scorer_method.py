@@ -33,7 +33,7 @@ def asked(monkeypatch):
         requests.append(request)
         return Reply("[0.9]")
 
-    monkeypatch.setattr(scorers.Match, "scorer", property(lambda _: scorer))
+    monkeypatch.setattr(scorers.RubricMatch, "scorer", property(lambda _: scorer))
     monkeypatch.setattr(nli, "answer", answer)
     return requests
 

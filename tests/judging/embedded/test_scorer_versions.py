@@ -13,7 +13,7 @@ import pytest
 from judge import Judge, Rubric
 from judge.evidence.evidence import Evidence, passages
 from judge.judging.embedded.scorer import Unreadable
-from judge.judging.embedded.scorers import SCORERS, Match
+from judge.judging.embedded.scorers import SCORERS, RubricMatch
 
 ROOT = Path(__file__).parents[3]
 RECORD = ROOT / "tests" / "samples" / "scorers.json"
@@ -36,7 +36,7 @@ async def scores(name):
                 row["input"], row["output"], passages(row.get("reference", context[0])), context
             )
             try:
-                found.append(round((await Match(name, {}).scorer(evidence, entails)).score, 4))
+                found.append(round((await RubricMatch(name, {}).scorer(evidence, entails)).score, 4))
             except Unreadable:
                 found.append(-1)
     return found

@@ -13,7 +13,7 @@ from judge.core.rubric import Criterion, Rubric
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded.scorers import is_measured
 from judge.judging.embedded.t5.method import COMPOSED, MAX_ANSWER_CHARS, UNMEASURED, T5Method
-from judge.judging.embedded.t5.text import claims, closest_reference, find, windows
+from judge.judging.embedded.t5.splitting import claims, closest_reference, find, windows
 from judge.models.base import Reply
 
 CORRECTNESS = Rubric.load("correctness")

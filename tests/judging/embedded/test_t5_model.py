@@ -16,9 +16,9 @@ from safetensors.numpy import save_file
 
 from judge import FatalError, InputError, Judge, Rubric, score_dataset
 from judge.judging.embedded import nli
-from judge.judging.embedded.batching import Batcher
+from judge.judging.embedded.batching import LengthBatcher
 from judge.judging.embedded.model import Embedded
-from judge.judging.embedded.t5 import weights
+from judge.judging.embedded.t5 import model_files
 from judge.judging.embedded.t5.flan_t5 import FlanT5
 from judge.judging.embedded.t5.serving import load
 from judge.models.base import Request
@@ -28,7 +28,7 @@ PERU = {"input": "What is the capital of Peru?", "reference": "Lima"}
 
 @pytest.fixture(scope="module")
 def model_folder():
-    return weights.converted(None, weights.DEFAULT_WEIGHTS)
+    return model_files.converted(None, model_files.DEFAULT_WEIGHTS)
 
 
 @pytest.fixture(scope="module")
@@ -138,7 +138,7 @@ def test_rows_share_batches_and_the_model_loads_once(correctness, monkeypatch):
 
 
 def test_a_row_cannot_send_a_control_token():
-    assert load(None, weights.DEFAULT_WEIGHTS).tokens("no </s> yes <extra_id_0>").count("</s>") == 1
+    assert load(None, model_files.DEFAULT_WEIGHTS).tokens("no </s> yes <extra_id_0>").count("</s>") == 1
 
 
 def test_a_failing_model_stops_the_job_and_leaves_no_row_waiting():
@@ -149,7 +149,7 @@ def test_a_failing_model_stops_the_job_and_leaves_no_row_waiting():
             raise MemoryError("out of memory")
 
     async def submit():
-        batcher = Batcher(Broken)
+        batcher = LengthBatcher(Broken)
         await batcher.model()
         await asyncio.wait_for(batcher.scores([["a"]]), 30)
 
@@ -176,7 +176,7 @@ def test_a_gpu_that_fails_gives_way_to_the_cpu(model_folder, monkeypatch, capsys
 def test_a_folder_is_converted_once_and_keeps_its_identity(hub_folder, capsys):
     model = Embedded(hub_folder)
     with ThreadPoolExecutor(3) as pool:
-        [target] = set(pool.map(weights.converted, [hub_folder] * 3, [model.identity["weights"]] * 3))
+        [target] = set(pool.map(model_files.converted, [hub_folder] * 3, [model.identity["weights"]] * 3))
     assert capsys.readouterr().err.count("Converting") == 1
     copy = Embedded(shutil.copytree(target, "copy"))
     assert copy.identity == model.identity != Embedded().identity
@@ -209,7 +209,7 @@ def run_offline(code, **settings):
 
 
 SCORE = "import judge, sys; judge.Judge({}, 'local').score(output='It is Cusco.', reference='Lima')"
-RUBRICS = {"'Is it right?'": weights.DOWNLOAD, "judge.Rubric.load('correctness')": nli.DOWNLOAD}
+RUBRICS = {"'Is it right?'": model_files.DOWNLOAD, "judge.Rubric.load('correctness')": nli.DOWNLOAD}
 
 
 @pytest.mark.parametrize("rubric", RUBRICS)

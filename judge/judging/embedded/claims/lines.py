@@ -25,7 +25,7 @@ _STRAY_SPACE = re.compile(r" (?=[,.;:)]\s|[.)]$|'s\b)|(?<=\() ")
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ContextLine:
     """A sentence, a row of a table, or some fields of a record. `passage` is its index in the context."""
 
     text: str
@@ -36,7 +36,7 @@ class Line:
 
 class Lines:
     def __init__(self, context: Sequence[str]) -> None:
-        self.lines: list[Line] = []
+        self.lines: list[ContextLine] = []
         self.flags: list[tuple[str, Flag]] = []
         """The fields of records that hold true, false or null."""
         self.has_records = False
@@ -50,7 +50,7 @@ class Lines:
 
     def _add(self, text: str, under: int | None, name: str = "") -> None:
         for first, last in sentences(text, LONGEST_LINE):
-            self.lines.append(Line(f"{name}{text[first:last]}", self._passage, under))
+            self.lines.append(ContextLine(f"{name}{text[first:last]}", self._passage, under))
 
     def _read_text(self, text: str, under: int | None) -> None:
         heading, lead_in = under, None

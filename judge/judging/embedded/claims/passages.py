@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from judge.judging.embedded.claims.lines import Line, Lines
+from judge.judging.embedded.claims.lines import ContextLine, Lines
 from judge.judging.embedded.claims.terms import terms, with_full_stop
 
 EVIDENCE = 800
@@ -25,8 +25,8 @@ class Support:
     """`text` is what the model reads, and `closest` the line of it that shares most with the statement."""
 
     text: str
-    closest: Line | None
-    lines: tuple[Line, ...] = ()
+    closest: ContextLine | None
+    lines: tuple[ContextLine, ...] = ()
 
 
 class Passages:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from judge.evidence.evidence import Evidence
-from judge.judging.embedded.claims.signals import Signals, Source
 from judge.judging.embedded.claims.statements import statements
 from judge.judging.embedded.claims.terms import words
+from judge.judging.embedded.claims.word_checks import Signals, Source
 from judge.judging.embedded.claims.yes_no import yes_or_no
 from judge.judging.embedded.scorer import Entails
 
@@ -18,7 +18,7 @@ _LOW, _HIGH = -3.0, 2.0
 
 
 @dataclass(frozen=True)
-class Reading:
+class ClaimReading:
     signals: Signals
     entailment: float
     """The log-odds that the claim follows from its lines."""
@@ -44,7 +44,7 @@ class Reading:
         }
 
 
-async def read_claims(evidence: Evidence, entails: Entails) -> list[Reading]:
+async def read_claims(evidence: Evidence, entails: Entails) -> list[ClaimReading]:
     """In the answer's order, with one call of the model."""
     found = await asyncio.to_thread(_signals, evidence)
     pairs = [(it.support.text, it.sentence) for it, _ in found if not it.is_quoted]
@@ -52,7 +52,9 @@ async def read_claims(evidence: Evidence, entails: Entails) -> list[Reading]:
     pairs = list(dict.fromkeys(pairs))
     read = dict(zip(pairs, await entails(pairs), strict=True))
     return [
-        Reading(it, read.get((it.support.text, it.sentence), _QUOTED), read.get((it.support.text, opposite)))
+        ClaimReading(
+            it, read.get((it.support.text, it.sentence), _QUOTED), read.get((it.support.text, opposite))
+        )
         for it, opposite in found
     ]
 

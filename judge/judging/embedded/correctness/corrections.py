@@ -3,8 +3,8 @@
 import re
 
 from judge.judging.embedded.claims.terms import sentences
-from judge.judging.embedded.values.agreement import is_among
-from judge.judging.embedded.values.values import find_values
+from judge.judging.embedded.values.equality import is_among
+from judge.judging.embedded.values.find import find_values
 
 _PAUSE = r"(?:wait|hmm+|no|sorry|actually|oh|apologies)\b[,.!:\u2014 -]{1,3}"
 _ADMISSION = (

@@ -4,8 +4,8 @@ import re
 
 from judge.judging.embedded.claims.terms import Span
 from judge.judging.embedded.correctness.matching import Text
-from judge.judging.embedded.correctness.reading import Row
-from judge.judging.embedded.values.agreement import competes, is_among
+from judge.judging.embedded.correctness.prepared_row import PreparedRow
+from judge.judging.embedded.values.equality import competes, is_among
 
 _SEPARATOR = re.compile(r"(,? \bor\b|[,;]\s|\n)", re.IGNORECASE)
 _HEDGE = re.compile(r"\b(?:either|maybe|perhaps|possibly|might|could be|may be|not sure)\b", re.IGNORECASE)
@@ -16,7 +16,7 @@ _LONGEST_PLACE = 4
 """Items. "Wembley, London, England" is one answer."""
 
 
-def count_guesses(row: Row, mention: Span) -> int:
+def count_guesses(row: PreparedRow, mention: Span) -> int:
     """How many alternatives stand in one list with the mention. 0 if it is not one of several."""
     start, end = mention
     opening, rest = row.answer.text[:start].rpartition("\n")[2], row.answer.text[end:].partition("\n")[0]

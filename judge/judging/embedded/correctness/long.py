@@ -6,10 +6,10 @@ from judge.judging.embedded import embeddings
 from judge.judging.embedded.claims.terms import is_negated
 from judge.judging.embedded.correctness.choices import opening_polarity
 from judge.judging.embedded.correctness.matching import Text, match
-from judge.judging.embedded.correctness.reading import Row, sentences_of
+from judge.judging.embedded.correctness.prepared_row import PreparedRow, sentences_of
 from judge.judging.embedded.head import chance_of
 from judge.judging.embedded.scorer import Entails
-from judge.judging.embedded.values.agreement import gives, is_among
+from judge.judging.embedded.values.equality import gives, is_among
 from judge.judging.embedded.values.value import Value
 
 MOST_STATEMENTS = 12
@@ -24,7 +24,7 @@ _DENIED = -2.5
 _ASKS_FOR_A_NAME = frozenset(("who", "where", "which"))
 
 
-def long_conflict(row: Row, reference: Text) -> tuple[Value, Value] | None:
+def long_conflict(row: PreparedRow, reference: Text) -> tuple[Value, Value] | None:
     """A value that differs where the answer speaks of the same thing. Other figures are extra detail."""
     for statement in _statements(reference):
         shares = [_share(statement, sentence) for sentence in row.sentences]
@@ -36,7 +36,7 @@ def long_conflict(row: Row, reference: Text) -> tuple[Value, Value] | None:
     return None
 
 
-async def long_chance(row: Row, reference: Text, entails: Entails) -> tuple[float, Text]:
+async def long_chance(row: PreparedRow, reference: Text, entails: Entails) -> tuple[float, Text]:
     """The chance that the answer is right, and the statement of the reference that decided it.
 
     The answer must give the statement that is most relevant to the question, or most of the others, and
@@ -72,7 +72,9 @@ async def long_chance(row: Row, reference: Text, entails: Entails) -> tuple[floa
     return chance_of(max(odds[main], median) + 1), wanted[main]
 
 
-async def _contradicted(row: Row, reference: Text, lacking: list[Text], entails: Entails) -> Text | None:
+async def _contradicted(
+    row: PreparedRow, reference: Text, lacking: list[Text], entails: Entails
+) -> Text | None:
     """A statement that the answer does not merely leave out, but denies, perhaps in quite other words."""
     if not lacking:
         return None
@@ -115,12 +117,12 @@ def _closeness(wanted: Text, given: Text) -> float:
     return _share(wanted, given) + sum(is_among(it, given.values) for it in wanted.firm_values)
 
 
-def _tells(row: Row, statement: Text, said: Text) -> bool:
+def _tells(row: PreparedRow, statement: Text, said: Text) -> bool:
     """Whether a sentence holds something of the statement that the question does not."""
     return match(statement, said, row.question).recall > 0
 
 
-def _says_enough(row: Row, statement: Text, said: Text) -> bool:
+def _says_enough(row: PreparedRow, statement: Text, said: Text) -> bool:
     """A name answers "who", and a value answers "how long". Other questions need half of the statement."""
     if _ASKS_FOR_A_NAME.intersection(row.question.keys[:2]):
         return True

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from judge.judging.embedded.claims.terms import FUNCTION_WORDS, Span, trigrams, without_accents
-from judge.judging.embedded.values.agreement import gives, is_among
+from judge.judging.embedded.values.equality import gives, is_among
+from judge.judging.embedded.values.find import blanked, find_values
 from judge.judging.embedded.values.value import Value
-from judge.judging.embedded.values.values import blanked, find_values
 
 _TOKEN = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+(?:\+\+|#)?(?:['\u2019]s\b)?")
 _PLURAL = re.compile(r"(?<=\w{3})(?:(?<=[sxh])es|(?<![su])s)$")
@@ -56,7 +56,7 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class ReferenceMatch:
     reference: Text
     mention: Span | None
     """Where the answer first holds the whole reference."""
@@ -66,7 +66,7 @@ class Match:
     """The question holds the whole reference too."""
 
 
-def match(reference: Text, answer: Text, question: Text) -> Match:
+def match(reference: Text, answer: Text, question: Text) -> ReferenceMatch:
     """How much of the reference the answer holds. Parts that the question gives away are left out."""
     terms = reference.terms - set(question.keys)
     values = [value for value in reference.firm_values if not is_among(value, question.values)]
@@ -77,11 +77,11 @@ def match(reference: Text, answer: Text, question: Text) -> Match:
     grams = reference.trigrams - question.trigrams or reference.trigrams
     likeness = len(grams & answer.trigrams) / max(len(grams), 1)
     recall = held / max(len(terms) + len(values), 1)
-    return Match(reference, _mention(reference, answer), recall, likeness, is_asked)
+    return ReferenceMatch(reference, _mention(reference, answer), recall, likeness, is_asked)
 
 
-def closest(references: Sequence[Text], answer: Text, question: Text) -> Match:
-    def closeness(it: Match) -> tuple[bool, float, int]:
+def closest(references: Sequence[Text], answer: Text, question: Text) -> ReferenceMatch:
+    def closeness(it: ReferenceMatch) -> tuple[bool, float, int]:
         shared = (it.recall + it.likeness) * (0.4 if it.is_asked else 1)
         return bool(it.mention) and not it.is_asked, shared, len(it.reference.keys) if it.mention else 0
 

@@ -3,10 +3,10 @@
 import math
 
 from judge.judging.embedded.claims.terms import is_negated
-from judge.judging.embedded.correctness.matching import Match, Text, match
-from judge.judging.embedded.correctness.reading import Row
+from judge.judging.embedded.correctness.matching import ReferenceMatch, Text, match
+from judge.judging.embedded.correctness.prepared_row import PreparedRow
 from judge.judging.embedded.scorer import Entails
-from judge.judging.embedded.values.agreement import is_among, is_rounded_from
+from judge.judging.embedded.values.equality import is_among, is_rounded_from
 
 SURE = 6.0
 """Log-odds are clipped to this size, since larger ones are no more reliable."""
@@ -19,12 +19,14 @@ _SHORT_ANSWER = 8
 _DECOY = "a giraffe"
 
 
-def pair(row: Row, given: str, wanted: str) -> tuple[str, str]:
+def pair(row: PreparedRow, given: str, wanted: str) -> tuple[str, str]:
     premise = f"Question: {row.question.text.rstrip('?')}? Answer: {given}" if row.question.text else given
     return premise, f"The answer is {wanted.rstrip('.')}."
 
 
-async def mention_features(row: Row, found: Match, excerpt: Text, entails: Entails) -> dict[str, float]:
+async def mention_features(
+    row: PreparedRow, found: ReferenceMatch, excerpt: Text, entails: Entails
+) -> dict[str, float]:
     """For an answer that holds the reference. It may hold it in passing, or to deny it."""
     reference = found.reference
     assert found.mention
@@ -79,7 +81,7 @@ def is_in_passing(features: dict[str, float]) -> bool:
     return features["elsewhere"] > _DOUBTFUL and features["added"] <= math.log1p(_SHORT_ANSWER)
 
 
-def _said_elsewhere(row: Row, reference: Text) -> str:
+def _said_elsewhere(row: PreparedRow, reference: Text) -> str:
     """The new words of the sentence that is most like the question, if they are few and not the reference."""
 
     def on_topic(sentence: Text) -> tuple[int, bool]:
@@ -93,7 +95,9 @@ def _said_elsewhere(row: Row, reference: Text) -> str:
     return " ".join(answering.text[slice(*span)] for key, span in answering.placed if key in own)
 
 
-async def other_features(row: Row, found: Match, excerpt: Text, entails: Entails) -> dict[str, float]:
+async def other_features(
+    row: PreparedRow, found: ReferenceMatch, excerpt: Text, entails: Entails
+) -> dict[str, float]:
     """For an answer that does not hold the reference, and may give it in other words."""
     reference = found.reference
     own = excerpt.terms - set(row.question.keys)

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from judge.judging.embedded.batching import Batcher
+from judge.judging.embedded.batching import LengthBatcher
 from judge.judging.embedded.downloads import Download, prepared
 from judge.models.base import Reply, Request
 
@@ -44,7 +44,7 @@ def pairs_of(request: Request) -> list[tuple[str, str]]:
     return list(zip(texts[::2], texts[1::2], strict=True))
 
 
-async def answer(request: Request, batcher: Batcher["Deberta"]) -> Reply:
+async def answer(request: Request, batcher: LengthBatcher["Deberta"]) -> Reply:
     model = await batcher.model()
     pairs = await asyncio.to_thread(lambda: [model.tokens(*pair) for pair in pairs_of(request)])
     return Reply(json.dumps(await batcher.scores(pairs)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from judge.common.overlap import word_recall, words
 from judge.judging.embedded.t5.prompts import PIECE, RowText
-from judge.judging.embedded.t5.text import closest_reference, find, shortened
+from judge.judging.embedded.t5.splitting import closest_reference, find, shortened
 
 # The reference is replaced by a name, so that the model reads only what is said about it.
 DENIAL = (

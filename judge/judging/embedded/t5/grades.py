@@ -7,14 +7,14 @@ from judge.common.overlap import substring_hit, words
 from judge.core.rubric import Criterion
 from judge.core.verdict import Grade
 from judge.judging.embedded.t5.doubts import Doubt
-from judge.judging.embedded.t5.prompts import WINDOWS_PER_PIECE, Piece, RowText, checks_claims, compares
-from judge.judging.embedded.t5.text import shortened
+from judge.judging.embedded.t5.prompts import WINDOWS_PER_PIECE, AnswerPiece, RowText, checks_claims, compares
+from judge.judging.embedded.t5.splitting import shortened
 
 Chances = dict[str, float]
 """By prompt."""
 
 
-def grade_pieces(criterion: Criterion, pieces: list[Piece], row: RowText, chances: Chances) -> Grade:
+def grade_pieces(criterion: Criterion, pieces: list[AnswerPiece], row: RowText, chances: Chances) -> Grade:
     """One piece is enough to give the reference or to commit a fault, but every claim needs support."""
     scores = [_score(criterion, piece, row, chances) for piece in pieces]
     if criterion.weight < 0 or compares(criterion, "reference"):
@@ -48,7 +48,7 @@ def grade_doubts(criterion: Criterion, doubts: list[Doubt], agreement: float, ch
     return Grade(score=1, reason=f"{criterion.name}: yes. No filler, echo, denial or list of guesses.")
 
 
-def _score(criterion: Criterion, piece: Piece, row: RowText, chances: Chances) -> float:
+def _score(criterion: Criterion, piece: AnswerPiece, row: RowText, chances: Chances) -> float:
     """Wordings are joined by their geometric mean, so that a firm no outweighs a firm yes."""
     score = max(
         _expected([prod(chances[prompt] for prompt in level) ** (1 / len(level)) for level in window])

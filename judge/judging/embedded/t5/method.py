@@ -9,7 +9,7 @@ from judge.evidence.evidence import Evidence
 from judge.judging.embedded.scorers import is_measured
 from judge.judging.embedded.t5.doubts import DECOY, DENIAL, Doubt, doubts
 from judge.judging.embedded.t5.grades import Chances, grade_doubts, grade_pieces
-from judge.judging.embedded.t5.prompts import PLAIN, WORDING, Piece, RowText, compares
+from judge.judging.embedded.t5.prompts import PLAIN, WORDING, AnswerPiece, RowText, compares
 from judge.judging.material import cannot_see, lacks_log, visible
 from judge.judging.method import Ask
 from judge.judging.weights import weigh
@@ -44,7 +44,7 @@ class _Plan:
     row: RowText
     graded: dict[str, Grade]
     known: dict[str, Grade] = field(default_factory=dict)
-    pieces: dict[str, list[Piece]] = field(default_factory=dict)
+    pieces: dict[str, list[AnswerPiece]] = field(default_factory=dict)
     doubts: dict[str, list[Doubt]] = field(default_factory=dict)
 
     def request(self) -> Request:

@@ -6,7 +6,7 @@ from functools import cached_property
 from judge.common.overlap import substring_hit, words
 from judge.core.rubric import PLACEHOLDER, Criterion, Rubric
 from judge.evidence.evidence import Evidence
-from judge.judging.embedded.t5.text import Passages, claims, closest_reference, find, windows
+from judge.judging.embedded.t5.splitting import ContextWindows, claims, closest_reference, find, windows
 
 # In characters, at about four to a token: a window, a piece and a question come to under 512 tokens.
 PIECE = 600
@@ -23,7 +23,7 @@ WORDING = [FIELDS, QUESTION, LEVEL, PLAIN, EMPTY, PIECE, WINDOW, WINDOWS_PER_PIE
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class AnswerPiece:
     """A part of the answer, what it is compared with, and the prompts: by window, by level, by wording."""
 
     text: str
@@ -43,8 +43,8 @@ class RowText:
                 self.context += getattr(evidence, trace) or [f"({trace}: none)"]
 
     @cached_property
-    def passages(self) -> Passages:
-        return Passages(windows("\n".join(self.context), WINDOW))
+    def passages(self) -> ContextWindows:
+        return ContextWindows(windows("\n".join(self.context), WINDOW))
 
     @cached_property
     def answer(self) -> str:
@@ -56,7 +56,7 @@ class RowText:
                 answer = answer[:start] + answer[end:].lstrip("?.")
         return answer
 
-    def pieces(self, criterion: Criterion, preamble: list[str]) -> list[Piece]:
+    def pieces(self, criterion: Criterion, preamble: list[str]) -> list[AnswerPiece]:
         templates = own_prompts(criterion) or [FIELDS]
         shown = set(PLACEHOLDER.findall("".join(templates)))
         question, references = self.evidence.input, self.evidence.reference if "reference" in shown else []
@@ -71,7 +71,7 @@ class RowText:
                 fields = {"input": question, "output": text, "reference": reference, "context": context}
                 bodies = ["\n".join([*preamble, _fill(template, fields)]) for template in templates]
                 prompts.append([[body + ending for body in bodies] for ending in _endings(criterion)])
-            pieces.append(Piece(text, reference, contexts, prompts))
+            pieces.append(AnswerPiece(text, reference, contexts, prompts))
         return pieces
 
 

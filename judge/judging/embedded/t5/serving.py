@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 
 from judge.common.errors import FatalError
 from judge.core.run import Usage
-from judge.judging.embedded.batching import Batcher
-from judge.judging.embedded.t5 import weights
+from judge.judging.embedded.batching import LengthBatcher
+from judge.judging.embedded.t5 import model_files
 from judge.models.base import CallFailed, Reply, Request
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _loading = Lock()
 _loaded_by: int | None = None
 
 
-async def answer(request: Request, batcher: Batcher["FlanT5"]) -> Reply:
+async def answer(request: Request, batcher: LengthBatcher["FlanT5"]) -> Reply:
     prompts = await asyncio.to_thread(_tokenised, await batcher.model(), request)
     usage = Usage(input_tokens=sum(map(len, prompts)), output_tokens=len(prompts))
     return Reply(json.dumps(await batcher.scores(prompts)), usage=usage)
@@ -48,7 +48,7 @@ def load(folder: Path | None, name: str) -> "FlanT5":
         )
     _loaded_by = os.getpid()
     with _loading:
-        return _opened(weights.converted(folder, name), name)
+        return _opened(model_files.converted(folder, name), name)
 
 
 @cache

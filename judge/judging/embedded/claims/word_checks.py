@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from judge.judging.embedded.claims.boolean_fields import BooleanFields
 from judge.judging.embedded.claims.contrasts import opposite_word
-from judge.judging.embedded.claims.figures import Figures, SourceValues, is_restated, respelt
-from judge.judging.embedded.claims.flags import Flags
 from judge.judging.embedded.claims.passages import Passages, Support
+from judge.judging.embedded.claims.stated_values import SourceValues, StatedValues, is_restated, respelt
 from judge.judging.embedded.claims.statements import Statement
 from judge.judging.embedded.claims.terms import GENERAL_WORDS, NEGATIONS, is_negated, stem, terms, words
 
@@ -33,7 +33,7 @@ class Signals:
     sentence: str
     """The statement as the model reads it."""
     support: Support
-    figures: Figures
+    figures: StatedValues
     lacking: list[str]
     """Its words that the source does not hold."""
     names: list[str]
@@ -80,7 +80,7 @@ class Source:
 
     def __init__(self, context: list[str], question: str = "") -> None:
         self._passages = Passages(context)
-        self._flags = Flags(self._passages)
+        self._flags = BooleanFields(self._passages)
         self._values = SourceValues(self._passages, question)
         self._asked = set(terms(question))
         self._pairs = {pair for held in self._passages.terms for pair in pairwise(held)}

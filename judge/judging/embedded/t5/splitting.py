@@ -83,7 +83,7 @@ def _stem(word: str) -> str:
     return word[:5] if word.isalpha() else word
 
 
-class Passages:
+class ContextWindows:
     """Windows of text, to be searched by the words that they share with a claim."""
 
     def __init__(self, texts: Iterable[str]) -> None:

@@ -12,8 +12,8 @@ from judge.judging.embedded.claims.terms import FUNCTION_WORDS
 from judge.judging.embedded.correctness.choices import chosen_options, opening_polarity, option_of, polarities
 from judge.judging.embedded.correctness.guesses import count_guesses
 from judge.judging.embedded.correctness.long import long_chance, long_conflict
-from judge.judging.embedded.correctness.matching import Match, Text, closest, match
-from judge.judging.embedded.correctness.reading import Row
+from judge.judging.embedded.correctness.matching import ReferenceMatch, Text, closest, match
+from judge.judging.embedded.correctness.prepared_row import PreparedRow
 from judge.judging.embedded.correctness.short import (
     denies,
     is_in_passing,
@@ -23,7 +23,7 @@ from judge.judging.embedded.correctness.short import (
 )
 from judge.judging.embedded.head import chance_of, load_head
 from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
-from judge.judging.embedded.values.agreement import nearness
+from judge.judging.embedded.values.equality import nearness
 from judge.judging.embedded.values.value import Value
 
 HEADS = {name: Path(__file__).with_name(f"{name}.json") for name in ("mention", "other")}
@@ -37,7 +37,7 @@ _DECLARED = re.compile(r"\banswer(?: is|:)(.*\d.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Assessment:
     """`chance` is None when the named head is to work it out from `features`."""
 
     reason: str
@@ -58,7 +58,7 @@ async def score_correctness(evidence: Evidence, entails: Entails) -> Scored:
     return Scored(chance, reason, grades={"correct": Grade(score=chance, reason=reason), "commits": commits})
 
 
-async def examine(evidence: Evidence, entails: Entails) -> Finding:
+async def examine(evidence: Evidence, entails: Entails) -> Assessment:
     size = sum(map(len, evidence.reference))
     if size > MAX_REFERENCE_CHARS:
         raise Unreadable(
@@ -68,39 +68,39 @@ async def examine(evidence: Evidence, entails: Entails) -> Finding:
         raise Unreadable("The row has no reference to compare the answer with.")
     is_quick = size + len(evidence.output) < _QUICK_CHARS
     row, found = _prepare(evidence) if is_quick else await asyncio.to_thread(_prepare, evidence)
-    if isinstance(found, Finding):
+    if isinstance(found, Assessment):
         return found
     reference = found.reference
     if _is_yes_or_no(reference):
         return await _implied_polarity(row, reference, entails)
     if _is_long(reference):
         chance, statement = await long_chance(row, reference, entails)
-        return Finding(f"The answer {_likely(chance)} {quoted(statement.text)}", chance)
+        return Assessment(f"The answer {_likely(chance)} {quoted(statement.text)}", chance)
     excerpt = row.excerpt(reference)
     gives = f"{quoted(reference.text)}."
     if not found.mention:
-        return Finding(gives, head="other", features=await other_features(row, found, excerpt, entails))
+        return Assessment(gives, head="other", features=await other_features(row, found, excerpt, entails))
     features = await mention_features(row, found, excerpt, entails)
     if denies(features):
-        return Finding(f"The answer names {quoted(reference.text)} only to deny it.", 0, commits=False)
+        return Assessment(f"The answer names {quoted(reference.text)} only to deny it.", 0, commits=False)
     if is_in_passing(features):
-        return Finding(f"The answer names {quoted(reference.text)} only in passing.", _WRONG)
-    return Finding(gives, head="mention", features=features)
+        return Assessment(f"The answer names {quoted(reference.text)} only in passing.", _WRONG)
+    return Assessment(gives, head="mention", features=features)
 
 
-def _prepare(evidence: Evidence) -> tuple[Row, Finding | Match]:
-    row = Row(evidence)
+def _prepare(evidence: Evidence) -> tuple[PreparedRow, Assessment | ReferenceMatch]:
+    row = PreparedRow(evidence)
     return row, _settle(row)
 
 
-def _settle(row: Row) -> Finding | Match:
+def _settle(row: PreparedRow) -> Assessment | ReferenceMatch:
     """What can be decided without the model, or else the reference to ask it about."""
     if any(
         it.text.casefold().rstrip(".") == row.whole.text.casefold().rstrip(".") != "" for it in row.references
     ):
-        return Finding("The answer is the same as the reference.", _RIGHT)
+        return Assessment("The answer is the same as the reference.", _RIGHT)
     if not any(map(str.isalnum, row.whole.text)):
-        return Finding(
+        return Assessment(
             "The answer only repeats the question." if row.echoes else "The answer has no words.", 0, False
         )
 
@@ -118,41 +118,43 @@ def _settle(row: Row) -> Finding | Match:
     if conflict:
         wanted, given = (quoted(value.text) for value in conflict)
         chance = _WRONG + _NEAR_MISS * nearness(*conflict)
-        return Finding(f"The answer gives {given} where the reference gives {wanted}.", chance)
+        return Assessment(f"The answer gives {given} where the reference gives {wanted}.", chance)
     if found.mention and not _is_long(found.reference) and (count := count_guesses(row, found.mention)):
         reason = f"The answer lists {quoted(found.reference.text)} among {count} guesses."
-        return Finding(reason, 0, commits=False)
+        return Assessment(reason, 0, commits=False)
     if row.echoes and not found.recall:
-        return Finding("The answer repeats the question and adds nothing of the reference.", 0, commits=False)
+        return Assessment(
+            "The answer repeats the question and adds nothing of the reference.", 0, commits=False
+        )
     return found
 
 
-def _choice(row: Row, reference: Text) -> Finding | None:
+def _choice(row: PreparedRow, reference: Text) -> Assessment | None:
     """The result where the reference is a yes, a no or an option, and the answer states one too."""
     if (wanted := opening_polarity(reference.text)) is not None:
         stated = polarities(row.whole.text)
         if stated == {not wanted}:
-            return Finding(
+            return Assessment(
                 f"The answer is {_word(not wanted)} where the reference is {_word(wanted)}.", _WRONG
             )
         if _is_yes_or_no(reference) and len(stated) > 1:
-            return Finding("The answer says both yes and no.", 0, commits=False)
+            return Assessment("The answer says both yes and no.", 0, commits=False)
         is_bare = len(row.whole.keys) == 1 and not reference.firm_values
         if stated and (_is_yes_or_no(reference) or is_bare):
-            return Finding(f"The answer is {_word(wanted)}, as the reference is.", _RIGHT)
+            return Assessment(f"The answer is {_word(wanted)}, as the reference is.", _RIGHT)
     elif letter := option_of(reference.text):
         chosen = chosen_options(row.whole.text)
         if chosen == {letter}:
-            return Finding(f"The answer chooses {letter}, as the reference does.", _RIGHT)
+            return Assessment(f"The answer chooses {letter}, as the reference does.", _RIGHT)
         if chosen or len(reference.keys) <= 1:
             named = " and ".join(sorted(chosen)) or "no letter"
-            return Finding(
+            return Assessment(
                 f"The answer chooses {named} where the reference is {letter}.", _WRONG, len(chosen) < 2
             )
     return None
 
 
-def _misplaced(row: Row, reference: Text) -> tuple[Value, Value] | None:
+def _misplaced(row: PreparedRow, reference: Text) -> tuple[Value, Value] | None:
     """The right value is said of something else, and the sentence that answers the question has another."""
     holding = [it for it in row.sentences if match(reference, it, row.question).mention]
     if not holding or not reference.firm_values:
@@ -167,12 +169,12 @@ def _misplaced(row: Row, reference: Text) -> tuple[Value, Value] | None:
     return row.conflict(reference, answering.values) if is_elsewhere else None
 
 
-async def _implied_polarity(row: Row, reference: Text, entails: Entails) -> Finding:
+async def _implied_polarity(row: PreparedRow, reference: Text, entails: Entails) -> Assessment:
     wanted = bool(opening_polarity(reference.text))
     said = row.excerpt(row.question).text
     right, wrong = await entails([pair(row, said, _word(it)) for it in (wanted, not wanted)])
     chance = chance_of(min(right + 1, right - wrong))
-    return Finding(f"The answer {_likely(chance)} {quoted(reference.text)}.", chance)
+    return Assessment(f"The answer {_likely(chance)} {quoted(reference.text)}.", chance)
 
 
 def _is_yes_or_no(reference: Text) -> bool:

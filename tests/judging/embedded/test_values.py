@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judge.judging.embedded.values.agreement import competes, is_among, is_rounded_from
-from judge.judging.embedded.values.values import find_values
+from judge.judging.embedded.values.equality import competes, is_among, is_rounded_from
+from judge.judging.embedded.values.find import find_values
 
 
 def compare_values(statement, source):

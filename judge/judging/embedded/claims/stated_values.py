@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from judge.judging.embedded.claims.passages import Passages, Support
 from judge.judging.embedded.claims.terms import terms, words
-from judge.judging.embedded.values.agreement import competes, is_among, is_rounded_from
+from judge.judging.embedded.values.equality import competes, is_among, is_rounded_from
+from judge.judging.embedded.values.find import find_values
 from judge.judging.embedded.values.value import Value
-from judge.judging.embedded.values.values import find_values
 
 _NEAR = 60
 _LABEL = re.compile(r"\b(?:passages?|sources?|steps?|option)(?: \d+,?)*(?: and)? $", re.IGNORECASE)
@@ -22,7 +22,7 @@ _CONVERSION = re.compile(r"\s*(?:\(|/|or)\s*(?:about|approximately|around|roughl
 
 
 @dataclass(slots=True)
-class Figures:
+class StatedValues:
     """A statement's values, sorted by whether the source gives them."""
 
     given: list[Value] = field(default_factory=list)
@@ -43,8 +43,8 @@ class SourceValues:
         found = (value for line in self._passages.lines for value in find_values(line.text))
         return list({(value.text, value.units, value.qualifier): value for value in found}.values())
 
-    def compare(self, text: str, support: Support) -> Figures:
-        figures = Figures()
+    def compare(self, text: str, support: Support) -> StatedValues:
+        figures = StatedValues()
         stated = find_values(text)
         firm = [value for value in stated if _is_firm(value, text)]
         if not firm:

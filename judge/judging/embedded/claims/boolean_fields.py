@@ -18,7 +18,7 @@ _CONTRAST = re.compile(
 )
 
 
-class Flags:
+class BooleanFields:
     def __init__(self, passages: Passages) -> None:
         self._flags: dict[tuple[str, ...], set[str]] = {}
         names = {name: words(name) for name, _ in passages.flags if terms(name)}

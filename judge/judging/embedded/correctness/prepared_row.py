@@ -11,7 +11,7 @@ from judge.judging.embedded.claims.terms import with_full_stop
 from judge.judging.embedded.correctness.choices import chosen_options, spelt_out
 from judge.judging.embedded.correctness.corrections import without_retracted
 from judge.judging.embedded.correctness.matching import Text, match
-from judge.judging.embedded.values.agreement import competes, is_among
+from judge.judging.embedded.values.equality import competes, is_among
 from judge.judging.embedded.values.value import Value
 
 _QUESTION_CHARS = 300
@@ -22,7 +22,7 @@ _SHORTEST_ECHO = 3
 _BARE_WORDS = 4
 
 
-class Row:
+class PreparedRow:
     def __init__(self, evidence: Evidence) -> None:
         asked = " ".join(evidence.input.split())
         self.question = Text(asked[-_QUESTION_CHARS:])

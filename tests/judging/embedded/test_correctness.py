@@ -6,8 +6,8 @@ import pytest
 
 from judge import Judge, Rubric, score_dataset
 from judge.evidence.evidence import Evidence
+from judge.judging.embedded.correctness.assessment import score_correctness
 from judge.judging.embedded.correctness.corrections import without_retracted
-from judge.judging.embedded.correctness.score import score_correctness
 from judge.judging.embedded.scorer import Unreadable
 
 
