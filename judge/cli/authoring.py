@@ -10,13 +10,13 @@ import click
 from click import option
 
 from judge.cli import flags
+from judge.cli.sources import rows_or_report
 from judge.common.errors import InputError
 
 if TYPE_CHECKING:
     from judge.core.case import Case
     from judge.core.run import Run
 
-ROW_SUFFIXES = ("csv", "tsv", "jsonl", "xlsx", "parquet", "yaml")
 SCHEMA_FILE = "suite.schema.json"
 SUITE = f"""\
 # yaml-language-server: $schema={SCHEMA_FILE}
@@ -123,28 +123,18 @@ def draft(source: str, row: str | None, agent: str | None, store: str, **given: 
       judge draft chats.jsonl ticket-88 >> suite.yaml
       judge draft last --agent app:answer > new.suite.yaml
     """
-    from judge.reports.file import is_report_file
-    from judge.reports.report import Report
     from judge.running.suites.draft import draft_scenario
 
     failures: list[str] = []
-    if _holds_rows(source) and not is_report_file(source):
+    if isinstance(report := rows_or_report(source, store), str):
         case, run = _from_rows(source, row, given)
     else:
-        report = Report.load(source, store)
         results = report.find(row) if row else [it for it in report.saved.lowest(1) if not it.passed]
         if not results:
             raise InputError(f"Every row of report {report.id} passed. Name the one to draft from.")
         worst = min(results, key=lambda result: (not result.forbidden, result.passed))
         case, run, failures, source = worst.case, worst.run, worst.failures, f"report {report.id}"
     click.echo(draft_scenario(case, run, failures, f"{source}, row {case.name}", agent).encode(), nl=False)
-
-
-def _holds_rows(source: str) -> bool:
-    from judge.files.formats import format_of
-    from judge.reports.file import names_a_file
-
-    return source == "-" or names_a_file(source) or format_of(Path(source)) in ROW_SUFFIXES
 
 
 def _from_rows(source: str, row: str | None, given: Any) -> tuple["Case", "Run"]:

@@ -23,7 +23,7 @@ _BARS = ("min_kappa", "min_tpr", "min_tnr")
 @click.argument("file")
 @option("--save", metavar="FILE", help="Write the calibration here, as JSON.")
 @flags.rubric
-@flags.stronger
+@flags.judge_kinds
 @option("--model", "models", multiple=True, metavar="NAME", help="As for `score`; repeat it to compare.")
 @option("--scores", multiple=True, metavar="COLUMN", help="Measure the scores that another tool made.")
 @flags.score_scale
@@ -42,7 +42,7 @@ _BARS = ("min_kappa", "min_tpr", "min_tnr")
     "--false-pass-cost", type=float, metavar="N", help="Set the threshold: a false pass is N false fails."
 )
 @flags.share("--max-error", "Fit a band: abstain where more would be wrong.")
-@flags.share("--confidence", "The chance that it holds.  [default: 0.9]")
+@flags.share("--confidence", "The chance that the band holds.  [default: 0.9]")
 @flags.share("--send-on", "Fit a band that passes on this share of rows.")
 @flags.count("--stage", "The stage of a cascade to fit.  [default: 1]")
 @flags.calibration

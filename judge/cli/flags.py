@@ -112,7 +112,7 @@ calibration = option(
     metavar="FILE|auto|none",
     help="A saved calibration; repeat it for several judges.  [default: auto, a shipped one if it fits]",
 )
-stronger = together(
+judge_kinds = together(
     option(
         "--judge",
         "judge_files",
@@ -123,16 +123,14 @@ stronger = together(
     switch("--logprobs", "Score by the probabilities of the grade's token."),
     count("--samples", "Ask N times, and take the mean."),
 )
-judge = together(rubric, stronger, one_model, calibration, connection)
+judge = together(rubric, judge_kinds, one_model, calibration, connection)
 only = option(
     "--only",
     type=click.Choice(["passed", "failed", "incomplete", "unscored", "abstained", "split"], False),
     help="Only these rows. On `split` ones, a panel's members disagree.",
 )
 bom = switch("--bom", "Start CSV output with a byte-order mark, for Excel.")
-seed = option(
-    "--seed", default=0, show_default=True, metavar="N", help="The seed of what is drawn at random."
-)
+seed = option("--seed", default=0, show_default=True, metavar="N", help="The seed of any random draw.")
 score_scale = option("--score-scale", metavar="LOW-HIGH", help="Their scale, such as 1-5.  [default: 0-1]")
 labels = together(
     option("--scale", metavar="LOW-HIGH", help="The labels are grades on this scale, such as 1-5."),

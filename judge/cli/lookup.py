@@ -52,11 +52,11 @@ def history(name: str, limit: int | None, **given: Any) -> None:
 
 
 def _listed(report: "Report") -> dict[str, Any]:
-    from judge.pairs.report import pairwise_report
-
     about = report.about.model_dump(mode="json", include={"kind", "name", "note", "created", "source"})
     about["finished"] = report.finished
     if report.about.kind == "pairwise":
+        from judge.pairs.report import pairwise_report
+
         return about | pairwise_report(report).model_dump(mode="json", exclude={"pairs"})
     return about | output.report_json(report)
 

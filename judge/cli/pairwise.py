@@ -1,13 +1,13 @@
 """`judge pairwise`."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click import option
 
 from judge.cli import exports, flags, output
+from judge.cli.sources import rows_or_report
 
 if TYPE_CHECKING:
     from judge.reports.report import Report
@@ -38,7 +38,7 @@ def pairwise(file: str, other: str | None, **given: Any) -> None:
     judges = flags.judges(given)
     if len(judges) != 1:
         raise click.UsageError("Give one judge, with --rubric or --rubric-text.")
-    sides = [file] if other is None else [rows_or_report(it, given["store"]) for it in (file, other)]
+    sides: Any = [file] if other is None else [rows_or_report(it, given["store"]) for it in (file, other)]
     report = judging.pairwise(judges[0], *sides, **flags.all_options(given, "out"))
     output.show(report, given, exclude={"pairs"})
     sys.exit(3 if report.unscored else 0)
@@ -55,11 +55,3 @@ def show_pairwise(stored: "Report", row: str | None, given: flags.Flags) -> None
     if given["out"]:
         export_pairs(stored, given["out"])
     output.show(pairwise_report(stored), given, exclude={"pairs"})
-
-
-def rows_or_report(name: str, store: str) -> Any:
-    from judge.reports.file import is_report_file
-    from judge.reports.report import Report
-
-    is_rows = not is_report_file(name) and (name == "-" or Path(name).suffix or Path(name).exists())
-    return name if is_rows else Report.load(name, store)

@@ -7,7 +7,9 @@ import click
 from click import option
 
 from judge.cli import exports, flags, output
-from judge.cli.pairwise import rows_or_report
+from judge.cli.sources import rows_or_report
+
+_OWN = ("winner", "pairwise", "max_pairs", "out", "checks", "scale", "pass_grade")
 
 
 @click.command()
@@ -38,12 +40,10 @@ def rank(sources: tuple[str, ...], **given: Any) -> None:
     from judge.ranking.rank import rank as ranked
 
     exports.check_html(given, *sources)
-    found = [rows_or_report(it, given["store"]) for it in sources]
+    found: Any = [rows_or_report(it, given["store"]) for it in sources]
     if len(found) > 1 and any(isinstance(it, str) for it in found):
         raise click.UsageError("Give one file, or several reports: `judge score FILE --name NAME` makes one.")
-    options = flags.all_options(
-        given, "winner", "pairwise", "max_pairs", "out", "checks", "scale", "pass_grade"
-    )
+    options = flags.all_options(given, *_OWN)
     ranking = ranked(found[0] if len(found) == 1 else found, flags.judges(given), **options)
     output.show(ranking, given)
     sys.exit(3 if ranking.unscored else 0)

@@ -11,7 +11,7 @@ import click
 from click import option
 
 from judge.cli import flags
-from judge.cli.tune import judge_from_flags, of_the_judge, writer_flags, writer_of
+from judge.cli.tune import flags_of_judge, judge_from_flags, writer_flags, writer_of
 from judge.common.errors import InputError
 from judge.common.text import harmless, plural
 from judge.views.terminal.stderr import say
@@ -69,7 +69,7 @@ def review(
     if not 0 < len(rater) <= MAX_RATER:
         raise InputError(f"--rater must be a name of 1 to {MAX_RATER} characters.")
     named = not out and any(given[it] for it in ("rubric", "rubric_text", "judge_files"))
-    judges = as_judges(flags.judges(of_the_judge(given))) if named else []
+    judges = as_judges(flags.judges(flags_of_judge(given))) if named else []
     found = _rows_or_report(source, path, given["encoding"])
     if out:
         check_writable(out, Path(source).expanduser())

@@ -13,6 +13,8 @@ from judge.cli import exports, flags, output
 if TYPE_CHECKING:
     from judge.themes.report import Themes
 
+_OWN = ("model", "api_base", "via", "timeout", "price", "max_themes", "sample", "seed")
+
 
 @click.command()
 @click.argument("report", default="last")
@@ -49,10 +51,7 @@ def themes(report: str, **given: Any) -> None:
     stored = Report.load(report, given["store"])
     if out:
         check_writable(out, Path(report))
-    options = flags.pick(
-        given, "model", "api_base", "via", "timeout", "price", "max_themes", "sample", "seed"
-    )
-    found = find_themes(stored, **options, **flags.spending_options(given))
+    found = find_themes(stored, **flags.pick(given, *_OWN), **flags.spending_options(given))
     if out:
         found.export(out)
     if given["criterion"] or given["scenarios"]:

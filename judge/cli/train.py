@@ -25,7 +25,7 @@ _ROWS_A_LINE = 250
 )
 @flags.score_scale
 @option(
-    "--min-score", type=flags.SHARE, metavar="SCORE", help="The lowest of them that passes.  [default: 0.7]"
+    "--min-score", type=flags.SHARE, metavar="SCORE", help="The lowest of --scores to pass.  [default: 0.7]"
 )
 @flags.labels
 @option(

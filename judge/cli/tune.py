@@ -44,7 +44,7 @@ writer_flags = flags.together(
 @writer_flags
 @flags.switch("--draft", "First turn the labellers' notes into criteria. It needs no --rubric.")
 @flags.switch("--all-notes", "Draft from the test rows' notes too, which then count as shown.")
-@option("--rounds", type=click.IntRange(min=0), default=10, show_default=True, help="Of rewriting.")
+@option("--rounds", type=click.IntRange(min=0), default=10, show_default=True, help="Rounds of rewriting.")
 @option("--max-calls", type=click.IntRange(min=0), metavar="N", help="A hard limit on this command's calls.")
 @option("--try", metavar="NAME|FILE", help="Try one rubric, with --note, and see what it fixed and broke.")
 @flags.switch("--versions", "List the versions.")
@@ -53,7 +53,7 @@ writer_flags = flags.together(
     "--restore", type=int, metavar="N", help="Make a version the current one; --save writes it, untested."
 )
 @flags.switch("--finish", "Compare the winner with the start on the test rows, with no search.")
-@flags.switch("--report", "Show what the last finish found, with no new look.")
+@flags.switch("--report", "Show the last --finish again; it uses no test rows.")
 @option("--version", type=int, metavar="N", help="Finish with this one.  [default: the best on validation]")
 @flags.switch("--unseen-only", "Leave out the test rows that were shown or used before.")
 @option("--probe-rows", default=20, show_default=True, metavar="N", help="How many to probe the winner on.")
@@ -89,7 +89,7 @@ def tune(file: str, **given: Any) -> None:
     step, save, as_json = _step(given), given["save"], given["as_json"]
     if given["all_notes"] and not given["draft"]:
         raise click.UsageError("--all-notes goes with --draft.")
-    judges = flags.judges(of_the_judge(given))
+    judges = flags.judges(flags_of_judge(given))
     if from_notes := not judges and bool(given["draft"] or step):
         judges = [judge_from_flags(BASELINE, given)]
     if len(judges) != 1:
@@ -122,18 +122,16 @@ def tune(file: str, **given: Any) -> None:
     else:
         wrote = None
         if step is None:
-            search = tuning.search(
-                candidates, writer=writer, **flags.pick(given, "draft", "all_notes", "rounds")
-            )
+            choices = flags.pick(given, "draft", "all_notes", "rounds")
+            search = tuning.search(candidates, writer=writer, **choices)
             wrote = search.writer
             if search.draft and save and not as_json:
                 output.show(search.draft, given | {"html": None})
             if len(tuning.versions) == 1 and not (candidates or writer):
                 say("There was nothing to try. Give --candidate FILE, --try FILE or --writer MODEL.")
         if step or save:
-            output.show(
-                tuning.finish(save, **flags.pick(given, "version", "unseen_only", "probe_rows")), given
-            )
+            choices = flags.pick(given, "version", "unseen_only", "probe_rows")
+            output.show(tuning.finish(save, **choices), given)
             if written:
                 say(f"To use it, with the same model: --rubric {written[0]}")
         else:
@@ -154,8 +152,8 @@ def _step(given: flags.Flags) -> str | None:
     return step
 
 
-def of_the_judge(given: flags.Flags) -> flags.Flags:
-    """The embedded judge has no server, so beside a writer an address can only be the writer's."""
+def flags_of_judge(given: flags.Flags) -> flags.Flags:
+    """The flags for the judge. The embedded judge has no server, so --api-base is then the writer's."""
     embedded = given["writer"] and (given["model"] or "").partition(":")[0] == "local"
     return {**given, "api_base": None} if embedded else given
 
@@ -164,7 +162,7 @@ def judge_from_flags(rubric: "Rubric", given: flags.Flags) -> "BaseJudge":
     """For a rubric that no flag named."""
     from judge.judging.judge import Judge
 
-    given = of_the_judge(given)
+    given = flags_of_judge(given)
     return flags.adjusted([Judge(rubric, **flags.judge_arguments(given))], given)[0]
 
 
@@ -187,9 +185,8 @@ def _print_versions(tuning: "Tuning", as_json: bool) -> None:
 
     current = tuning.current.number
     if as_json:
-        output.print_json(
-            {"current": current, "versions": [it.model_dump(mode="json") for it in tuning.versions]}
-        )
+        versions = [it.model_dump(mode="json") for it in tuning.versions]
+        output.print_json({"current": current, "versions": versions})
     else:
         output.print_view(versions_view(tuning.versions, current))
 

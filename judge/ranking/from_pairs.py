@@ -116,9 +116,7 @@ class PairJudging:
 
     def _pair(self, number: int) -> PairRow:
         match, dataset = self._asked[number], self._dataset
-        rows = [
-            Record(*spooled_row(self._job.store, dataset.sheet, it.position)) for it in (match.a, match.b)
-        ]
+        rows = [Record(*spooled_row(dataset.store, dataset.sheet, it.position)) for it in (match.a, match.b)]
         (case, first), (other, second) = map(dataset.layout.read, rows)
         if match.a.position == match.b.position:
             a, b = pair_of(dataset.layout, rows[0], first)

@@ -11,6 +11,7 @@ from judge.ranking.outcomes import Outcomes, SystemAnswer
 from judge.ranking.report import GridCell, Ranking
 from judge.ranking.standings import ranking_of
 from judge.ranking.systems import SystemColumns, task_and_group
+from judge.reports.breakdown import break_down
 from judge.reports.comparison import ItemResult
 from judge.reports.differences import changed_judges
 from judge.reports.report import Report
@@ -47,7 +48,7 @@ def rank_rows(report: Report, columns: SystemColumns, seed: int, read: Outcomes 
             record.see(answer)
         _add(record, answer, result, *task_and_group(result.case))
     record.notes += report.summary.notes
-    slices = report.by(columns.used["system"]).slices
+    slices = break_down(report.saved, report.about, columns.used["system"], test=False).slices
     details = {name: {"pass_rate": it.pass_rate} for name, it in slices.items()}
     return ranking_of(record, seed, "scores", [report], details, report=report.id)
 

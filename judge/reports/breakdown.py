@@ -70,9 +70,16 @@ class _Status(BaseModel, defer_build=True):
 
 
 def break_down(
-    saved: SavedReport, about: About, column: str, scenarios: Sequence[ScenarioSummary] = ()
+    saved: SavedReport,
+    about: About,
+    column: str,
+    scenarios: Sequence[ScenarioSummary] = (),
+    test: bool = True,
 ) -> Breakdown:
-    """One pass over the stored results, in memory that does not grow with the rows or the values."""
+    """One pass over the stored results, in memory that does not grow with the rows or the values.
+
+    Without `test`, no slice is marked `worse`, and scipy.stats is not imported.
+    """
     slicer, counts, overlapping = Slicer(column, about), SliceCounts(), False
     scenarios_in: dict[str, set[str]] = defaultdict(set)
     for cluster, cells, text in saved.texts():
@@ -99,7 +106,7 @@ def break_down(
             found = found.model_copy(update={"gate": outcome})
             gates[outcome] += 1
         kept[value] = found
-        if (p_value := whole.p_value(groups)) <= ALPHA:
+        if test and (p_value := whole.p_value(groups)) <= ALPHA:
             suspects[value] = p_value, found
         if len(kept) > 2 * MAX_KEPT:
             kept = _lowest(kept, MAX_KEPT)

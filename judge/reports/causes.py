@@ -40,7 +40,7 @@ class Cause(BaseModel, frozen=True, defer_build=True):
     rows: int
     """A row with several causes counts under each."""
     example: str = ""
-    """The commonest of its particulars, such as what a check expected."""
+    """The commonest of its details, such as what a check expected."""
 
 
 def failed_checks(result: Result) -> Iterator[tuple[str, str]]:
@@ -53,7 +53,7 @@ def failed_checks(result: Result) -> Iterator[tuple[str, str]]:
 
 
 def causes_of(result: Result, about: About) -> dict[str, str]:
-    """Each cause with its particulars. An unscored row has none, since nothing is known to be wrong."""
+    """Each cause with its details. An unscored row has none, since nothing is known to be wrong."""
     if result.status not in ("failed", "incomplete"):
         return {}
     found = {FORBIDDEN: one_line(result.forbidden[0], 120)} if result.forbidden else {}

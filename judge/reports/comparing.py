@@ -74,6 +74,7 @@ def compare_lazily(
             measures[at] = measure.model_copy(update={"score_kind": shared_kind([old, new], measure.name)})
 
     forbidden = [name for name, it in now.items.items() if it.result.forbidden]
+    # Two samples have no row in common, so a forbidden action is new if the old sample has none.
     unseen = not paired and not any(it.result.forbidden for it in was.items.values())
     newly = [
         it for it in forbidden if (not was.items[joined[it]].result.forbidden if it in joined else unseen)

@@ -1,4 +1,4 @@
-"""Notices checks that cannot fail as they are written, and would otherwise pass in silence."""
+"""Finds checks that cannot fail as they are written, so that the report can warn of them."""
 
 from difflib import get_close_matches
 
@@ -41,7 +41,7 @@ class IneffectiveChecks:
                 notes.append(f"`never_calls` names {name!r}, which no run called. Did you mean {tool!r}?")
         # One scenario on its own may rightly log nothing.
         empty = self._about.whole and self._log_is_empty and not self._logged
-        # Where an entry is expected, an empty log does not pass in silence: the failure names the entry.
+        # Where an entry is expected, an empty log already fails, and the failure names the entry.
         if empty and self._guards_log and not self._expects_entry:
             notes.append("Every log is empty, so `never` had nothing to find. Check the log's source.")
         if self._unread_reference and self._about.kind == "run":

@@ -25,7 +25,7 @@ MAX_CHECKS = 50
 _SUBJECTS: dict[Subject, str] = {
     "runs": "share of runs {}",
     "judge": "pass rate of the judge {}",
-    "score": "mean {kind}score of {}",
+    "score": "mean {score} of {}",
     "criterion": "mean score of {}",
     "mark": "pass rate of the {} checks",
     "check": "pass rate of the check ({})",
@@ -53,9 +53,8 @@ class Measure(Overall, frozen=True):
     def subject(self) -> str:
         name = self.name.replace("_", " ") if self.kind == "mark" else one_line(self.name, 80)
         where = f" in {one_line(self.scenario, 60)}" if self.scenario else ""
-        return (
-            _SUBJECTS[self.kind].format(name, kind=f"{self.score_kind} " if self.score_kind else "") + where
-        )
+        score = f"{self.score_kind} score" if self.score_kind else "score"
+        return _SUBJECTS[self.kind].format(name, score=score) + where
 
     @property
     def levels(self) -> list[str]:
@@ -89,7 +88,7 @@ class Observed(NamedTuple):
         happened = (result.run.completed, not result.forbidden)
         values: _Values = dict(zip(_ALWAYS, happened, strict=True))
         for name, verdict in result.verdicts.items():
-            # The report lacks the min_score of a scenario's own judge, so go by the failures.
+            # The report lacks the min_score of a scenario's own judge, so the failures decide.
             passed = not any(line.startswith(f"{name}: ") for line in result.failures)
             values["judge", name] = passed if passed or verdict.missed or verdict.score is not None else None
             values["score", name] = verdict.score
@@ -153,7 +152,7 @@ def _keys(old: Runs, new: Runs) -> list[_Key]:
         keys |= dict.fromkeys(run.keys)
         for check in run.failed_checks:
             failing[check].append(at)
-    # Of two names for the same failures, the one with its values says more.
+    # If two checks fail on the same runs, keep the name that includes the expected values.
     names = {tuple(failing[it]): it for it in sorted(failing, key=lambda it: (-it.count("..."), it))}
     counts = Counter({name: len(runs) for runs, name in names.items() if len(runs) >= MIN_FAILURES})
     return [*keys, *(("check", name) for name, _ in counts.most_common(MAX_CHECKS))]

@@ -64,7 +64,7 @@ class Report(HasText, HasPage, Sequence[Result]):
         return found
 
     def save(self, path: str | Path) -> None:
-        """Writes all of it, but for the judge's prompts and raw replies, as one JSON file."""
+        """Writes all of it, except the judge's prompts and raw replies, as one JSON file."""
         check_destination(path, self.saved.store.path)
         with atomic(path) as file:
             file.writelines(self._json())
@@ -212,7 +212,7 @@ class Report(HasText, HasPage, Sequence[Result]):
 
     @cached_property
     def _positions(self) -> list[int]:
-        """A sample of a file's rows leaves gaps between them."""
+        """The results' positions in the store. They have gaps if only a sample was graded."""
         return self.saved.positions()
 
     def __repr__(self) -> str:

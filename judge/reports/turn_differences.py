@@ -39,7 +39,7 @@ _PARTS: dict[Part, Callable[[ChatTurn], str]] = {
 def first_differences(old: Sequence[Result], new: Sequence[Result]) -> list[TurnDifference]:
     """The first difference, and then the first in the tool calls, since a model words each reply anew.
 
-    Of a scenario's runs it takes one that failed, and one with the same wording that passed, if it can.
+    If it can, it compares a run that failed with a run of the same wording that passed.
     """
     pairs = [(a, b) for a in _examples(old) for b in _examples(new) if a.wording == b.wording]
     if not pairs:

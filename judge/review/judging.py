@@ -23,7 +23,7 @@ class Judged(NamedTuple):
 async def judge_row(
     labelling: Labelling, jobs: BackgroundJobs, editor: RubricEditor, place: int
 ) -> Judged | None:
-    """By the version that the Rubric view has as the current one. The start may have a recorded result."""
+    """Judges it with the current version of the rubric. For version 0, a report may hold the result."""
     verdicts, min_score, (number, _) = labelling.verdicts, jobs.options.get("min_score"), editor.current()
     if not number and (report := verdicts.report) is not None and (result := verdicts.result(place)):
         return Judged(result, f"Report {report.id}", {it.name: it.min_score for it in report.about.judges})

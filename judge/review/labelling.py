@@ -77,7 +77,7 @@ class Labelling:
         return QueuedRow(self.rows.places[entry.key], entry.queue)
 
     def split_rows(self, entries: Iterable[Entry]) -> list[int]:
-        """Those whose raters differ, and have not settled it."""
+        """The rows on which raters differ, and which they have not settled."""
         given = labels.votes(entries).items()
         split = (key for key, it in given if "" not in it and len({each.passed for each in it.values()}) > 1)
         return [self.rows.places[key] for key in split]

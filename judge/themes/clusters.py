@@ -64,7 +64,7 @@ def _split(vectors: Array, members: Array) -> list[Array]:
 
 
 def _parts(vectors: Array, members: Array) -> list[Array]:
-    """Beside one very common fault, all the rare ones look alike. Among themselves they do not."""
+    """Splits a group again: next to one very common fault, the rare ones are first put together."""
     return _joined(vectors, _split(vectors, members), _APART, by_centre=False)
 
 

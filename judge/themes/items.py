@@ -11,13 +11,13 @@ class Item(NamedTuple):
 
     reason: str
     note: str = ""
-    """A reviewer's."""
+    """A reviewer's note."""
     input: str = ""
     output: str = ""
     cause: str = ""
-    """What is known without reading: a failed check or criterion."""
+    """The failed check or criterion, which is known without reading the reason."""
     final: bool = False
-    """The cause says all that there is to say, as a check's does."""
+    """The cause is the whole theme, as a failed check is, so the reasons are not grouped."""
     specific: bool = False
     """The cause names a theme, even if the reasons have nothing in common."""
 

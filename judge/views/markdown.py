@@ -13,7 +13,7 @@ from judge.views.wording import report as report_words
 from judge.views.wording.common import NEXT, Explanation, cost_text, gate_text
 from judge.views.wording.explanation import beside_the_rates
 from judge.views.wording.retrieval import retrieval_table
-from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
 
 _PLAIN = re.compile(r"(?:[A-Za-z0-9 ,;%]|\.(?=\d))*")
 
@@ -75,7 +75,7 @@ def _explanation(sentences: Explanation) -> list[str]:
     return [f"{title}: {it if title == NEXT else _quoted(it)}" for title, it in sentences.items() if it]
 
 
-def _sections(tables: Iterable[SummaryTable]) -> Iterator[str]:
+def _sections(tables: Iterable[Section]) -> Iterator[str]:
     for it in tables:
         if it.rows:
             yield f"### {_quoted(it.title)}"

@@ -145,3 +145,14 @@ def test_the_shell_completes_commands_and_flags():
 
     assert complete("judge", "cal") == ["plain,calibrate"]
     assert complete("judge", "score", "--dry") == ["plain,--dry-run"]
+
+
+def test_a_report_with_a_dot_in_its_name_and_a_dataset_work_where_a_file_does():
+    Path("checks.yaml").write_text("contains: never said")
+    for name in ("v1.0", "v1.1"):
+        cli("score", "starter", "--checks", "checks.yaml", "--name", name)
+    ranked = json.loads(cli("rank", "v1.0", "v1.1", "--json").stdout)["ranking"]
+    assert [it["system"] for it in ranked] == ["v1.0", "v1.1"]
+    assert "has no `system` column" in cli("rank", "starter").stderr
+    assert cli("draft", "starter", 1).exit_code == 0
+    assert "There is no report 'v2'" in cli("rank", "v1.0", "v2").stderr

@@ -80,7 +80,7 @@ def suite(scores, repeats):
 def test_a_score_that_falls_in_one_scenario_is_found_from_its_repeats():
     found = compare(suite([0.98] * 12, 6), suite([0.72, *[0.98] * 11], 6))
     assert found.gate == "failed"
-    assert "mean score of a in s0 fell from 0.98 to 0.72" in found.gate_reason
+    assert "mean raw score of a in s0 fell from 0.98 to 0.72" in found.gate_reason
 
 
 def test_a_few_scenarios_with_a_few_repeats_are_evidence_together():

@@ -1,4 +1,4 @@
-// The Label view. A label goes only to a row that has been in sight, and only from a key that stands alone.
+// The Label view. A row takes a label only once it has been on screen, and not from a key pressed while typing.
 if ($("#labelling")) {
   const SEEN_AFTER = 350; // milliseconds that a new row is up before it takes a label
   const ALONE_FOR = 300; // milliseconds with no other key, or else the rater is typing

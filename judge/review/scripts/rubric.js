@@ -1,4 +1,4 @@
-// The Rubric view. A draft is {rubric} in the form, or {text} in YAML. Fields that the form lacks ride along.
+// The Rubric view. A draft is {rubric} in the form, or {text} in YAML. Fields that the form lacks are kept as they are.
 if ($("#form")) {
   const editor = $(".editor");
   const [DRAFT, ASIDE] = [`draft ${editor.dataset.draft}`, `aside ${editor.dataset.draft}`];

@@ -23,14 +23,14 @@ NOTEBOOK = PageLimit(rows=100, bytes=400_000)
 
 @dataclass
 class RowGroup:
-    """Rows that share a filter. `items` are those that matter most first, and need not be all `total`."""
+    """The rows of one filter. `items` has the most important first, and may hold fewer than `total`."""
 
     name: str
     total: int
     items: Iterable[Any]
     urgent: bool = True
     order: Callable[[Any], int] = lambda _: 0
-    """Sorts the items that are kept. It has no say in which those are."""
+    """Sorts the items that are kept. It does not affect which are kept."""
     kept: list[Markup] = field(default_factory=list)
     _ranks: list[int] = field(default_factory=list)
 
@@ -40,20 +40,22 @@ class RowGroup:
         self.kept.insert(at, row)
 
 
-def keep(kinds: Sequence[RowGroup], render: Callable[[str, Any], Markup], limit: PageLimit) -> list[RowGroup]:
-    """Takes rows from each kind in turn, so that none is missing, and more from the urgent ones."""
-    kinds = [kind for kind in kinds if kind.total]
-    turns = [(kind, iter(kind.items)) for kind in kinds]
+def keep(
+    groups: Sequence[RowGroup], render: Callable[[str, Any], Markup], limit: PageLimit
+) -> list[RowGroup]:
+    """Takes rows from each group in turn, so that none is missing, and more from the urgent ones."""
+    groups = [group for group in groups if group.total]
+    turns = [(group, iter(group.items)) for group in groups]
     rows, size, first = limit.rows, limit.bytes, True
     while turns and rows and size > 0:
-        for kind, items in list(turns):
-            before = len(kind.kept)
-            for item in islice(items, min(URGENT_SHARE if kind.urgent and not first else 1, rows)):
-                row = render(kind.name, item)
+        for group, items in list(turns):
+            before = len(group.kept)
+            for item in islice(items, min(URGENT_SHARE if group.urgent and not first else 1, rows)):
+                row = render(group.name, item)
                 if (length := len(row.encode())) <= size:
-                    kind.add(item, row)
+                    group.add(item, row)
                     rows, size = rows - 1, size - length
-            if len(kind.kept) == before and not first:
-                turns.remove((kind, items))
+            if len(group.kept) == before and not first:
+                turns.remove((group, items))
         first = False
-    return kinds
+    return groups

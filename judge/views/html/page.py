@@ -59,9 +59,8 @@ def page(
 
     context = _comparison_facts(result, limit.rows) if isinstance(result, Comparison) else {}
     context["kinds"] = keep(rows_of(result, limit.rows), row, limit) if rows_of else []
-    return templates.get_template(f"{template}.html").render(
-        context, it=result, comparison=comparison, gate=gate
-    )
+    context |= {"it": result, "comparison": comparison, "gate": gate}
+    return templates.get_template(f"{template}.html").render(context)
 
 
 def _report_rows(report: Report, most: int) -> list[RowGroup]:
@@ -100,9 +99,8 @@ def _comparison_facts(comparison: Comparison, most: int) -> dict[str, Any]:
     regressed, causes = {change.name for change in comparison.regressions[:most]}, []
     new = comparison.reports()[1] if comparison.reports() else None
     if new is not None:
-        causes = count_causes(
-            filter(None, map(new.saved.worst_of_each(regressed), sorted(regressed))), new.about
-        )
+        worst = new.saved.worst_of_each(regressed)
+        causes = count_causes(filter(None, map(worst, sorted(regressed))), new.about)
     changes = comparison.changes() if new is None or new.summary.forbidden else ()
     return {
         "causes": causes,

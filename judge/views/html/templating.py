@@ -19,6 +19,7 @@ from judge.views.html import claims, diffs
 
 MAX_CHARACTERS = 8_000
 MAX_ITEMS = 200
+_ROW_MACROS = {"chat.html": ("field", "chat"), "row.html": ("details", "exchange", "verdict")}
 
 
 class _LazyModule:
@@ -53,10 +54,7 @@ def environment(*packages: str, max_characters: int = MAX_CHARACTERS) -> Environ
     made.globals["words"] = _LazyModule("judge.views.wording")
     # Every other template can use these macros.
     made.globals["ui"] = made.get_template("parts.html").module
-    for template, macros in {
-        "chat.html": ("field", "chat"),
-        "row.html": ("details", "exchange", "verdict"),
-    }.items():
+    for template, macros in _ROW_MACROS.items():
         made.globals |= {name: getattr(made.get_template(template).module, name) for name in macros}
     return made
 

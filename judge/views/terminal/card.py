@@ -12,14 +12,8 @@ from judge.reports.scenarios import ScenarioSummary
 from judge.views.terminal.widgets import heading, plain, table
 from judge.views.wording import card
 
-_COLOURS = {
-    "ok": "green",
-    "NO": "red",
-    "FAILED": "red",
-    "FORBIDDEN": "red",
-    "?": "yellow",
-    "UNSURE": "yellow",
-}
+_COLOURS = {"ok": "green", "?": "yellow", "UNSURE": "yellow"}
+_COLOURS |= dict.fromkeys(("NO", "FAILED", "FORBIDDEN"), "red")
 
 
 def card_view(scenarios: list[ScenarioSummary]) -> Group:

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from judge.common.text import one_line
-from judge.probes.report import ProbeReport, ProbeResult
+from judge.probes.report import ProbeName, ProbeReport
 from judge.views.terminal.tables import explanation_lines, fields, gate_line
 from judge.views.terminal.widgets import COLOURS, heading, plain, table, warnings
 from judge.views.wording import probes as words
@@ -31,11 +31,7 @@ def probe_view(report: ProbeReport) -> Group:
         *(plain(f"{name}: {rate.show('.1%')}") for name, rate in words.controls(report).items()),
         Text(),
         table("probe", "fooled", "rate (95% interval)", "errors", "", "", rows=rows, right=[1, 3]),
-        *(
-            part
-            for name, it in report.probes.items()
-            for part in _example(name, it, words.score_kind(report))
-        ),
+        *(part for name in report.probes for part in _example(report, name)),
         Text(),
         *explanation_lines(words.explain(report)),
         *warnings(report.notes),
@@ -44,10 +40,11 @@ def probe_view(report: ProbeReport) -> Group:
     )
 
 
-def _example(name: str, probe: ProbeResult, score_kind: str) -> Iterator[RenderableType]:
+def _example(report: ProbeReport, name: ProbeName) -> Iterator[RenderableType]:
+    probe = report.probes[name]
     if (example := probe.example) is None:
         return
-    score = "" if example.score is None else f", {score_kind} score {example.score:.2f}"
+    score = "" if example.score is None else f", {words.score_kind(report)} score {example.score:.2f}"
     yield Text.assemble(heading(name), plain(f": row {one_line(example.row, 60)}{score}"))
     # What a probe adds is at either end of the answer.
     answer = example.output

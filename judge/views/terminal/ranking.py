@@ -23,7 +23,7 @@ def ranking_view(found: Ranking) -> Group:
         Text(),
         *map(plain, words.remarks(found)),
         *warnings(found.notes),
-        *([] if found.cost_usd == 0 else [plain(f"Judging: {cost_text(found.cost_usd, found.spent_usd)}")]),
+        *([] if found.cost_usd == 0 else [plain(cost_text(found.cost_usd, of="Judging cost"))]),
     )
 
 
@@ -35,7 +35,6 @@ def candidates_view(found: Ranking, reports: Mapping[str, Report]) -> Group:
         for table in map(slices_table, report.summary.by.values())
     ]
     name, first = next(iter(reports.items()))
-    gate = gate_line(
-        first.gate, first.summary.gate_reason, f"{one_line(name, 60)}, the first candidate. Gate"
-    )
+    whose = f"{one_line(name, 60)}, the first candidate. Gate"
+    gate = gate_line(first.gate, first.summary.gate_reason, whose)
     return Group(ranking_view(found), *sections(*slices), gate)

@@ -1,7 +1,7 @@
 """Reports and their rows, for a terminal."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
 
 from rich.console import Group, RenderableType
@@ -19,7 +19,7 @@ from judge.store.calls import SavedCall
 from judge.views.terminal.card import card_view, failures_view
 from judge.views.terminal.chat import chat_view, failed_chats_view
 from judge.views.terminal.tables import explanation_lines, gate_line, sections
-from judge.views.terminal.widgets import COLOURS, heading, plain, table
+from judge.views.terminal.widgets import COLOURS, heading, labelled, plain, table
 from judge.views.wording import breakdown, card, explanation
 from judge.views.wording import chat as chat_words
 from judge.views.wording import report as words
@@ -30,15 +30,11 @@ LOWEST_SHOWN = 5
 BAR_WIDTH = 30
 
 
-def _labelled(rows: Iterable[tuple[str, object]]) -> Table:
-    return table("", "", rows=[(plain(label, "dim"), text) for label, text in rows if text])
-
-
 def about_view(report: Report) -> Table:
     about = report.about
     judges = [("judge", f"{it.name}, on {it.model} ({it.fingerprint})") for it in about.judges]
     notes = [("", note) for note in about.notes]
-    return _labelled([*words.facts(report).items(), ("instructions", about.instructions), *judges, *notes])
+    return labelled([*words.facts(report).items(), ("instructions", about.instructions), *judges, *notes])
 
 
 def report_view(report: Report) -> Group:
@@ -90,7 +86,7 @@ def rows_view(results: Sequence[Result]) -> Iterator[RenderableType]:
         lines = [("answer", repr(result.run.output))] if result.run.output or not result.retrieval else []
         lines += [("reason" if len(judged) == 1 else name, it.reason) for name, it in judged.items()]
         lines += [("why", failure) for failure in result.failures if failure.partition(":")[0] not in judged]
-        yield Padding.indent(_labelled((label, one_line(text, 240)) for label, text in lines), 4)
+        yield Padding.indent(labelled((label, one_line(text, 240)) for label, text in lines), 4)
 
 
 def result_view(result: Result, calls: Sequence[SavedCall]) -> Group:
@@ -113,7 +109,7 @@ def result_view(result: Result, calls: Sequence[SavedCall]) -> Group:
         in_chat |= {"step"} if any(turn.steps for turn in chat_words.chat_of(result)) else set()
         facts = [fact for fact in facts if fact[0] not in in_chat]
     status = plain(result.status, COLOURS[result.status])
-    parts: list[RenderableType] = [Text.assemble(title, " ", status), *chat, _labelled(facts)]
+    parts: list[RenderableType] = [Text.assemble(title, " ", status), *chat, labelled(facts)]
     for name, verdict in result.verdicts.items():
         parts += _verdict(name, verdict)
     for call in calls:
@@ -145,4 +141,4 @@ def _call(call: SavedCall) -> Iterator[RenderableType]:
         usage = None if attempt.reply is None else f"{tokens}, cost {dollars(attempt.cost_usd)}"
         lines = [reply.get("text"), tool_calls, attempt.error, usage]
         rows.append((f"attempt {number}", "\n".join(filter(None, lines))))
-    yield _labelled(rows)
+    yield labelled(rows)

@@ -7,9 +7,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from judge.common.text import one_line
-from judge.views.terminal.widgets import COLOURS, heading, plain, table
+from judge.views.terminal.widgets import COLOURS, heading, labelled, plain, table
 from judge.views.wording.common import Explanation, gate_text
-from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
 
 
 def explanation_lines(sentences: Explanation) -> list[Text]:
@@ -20,7 +20,7 @@ def gate_line(gate: str, reason: str | None, noun: str = "Gate") -> Text:
     return plain(gate_text(gate, reason, noun), f"bold {COLOURS[gate]}")
 
 
-def sections(*tables: SummaryTable) -> Iterator[RenderableType]:
+def sections(*tables: Section) -> Iterator[RenderableType]:
     for it in tables:
         if it.rows:
             counts = [at for at, cell in enumerate(it.rows[0]) if isinstance(cell, int)]
@@ -32,9 +32,7 @@ def sections(*tables: SummaryTable) -> Iterator[RenderableType]:
 
 
 def fields(texts: Mapping[str, str], limit: int, indent: int = 2) -> RenderableType:
-    """One line for each text that is not empty."""
-    rows = [(plain(name, "dim"), one_line(text, limit)) for name, text in texts.items() if text]
-    return Padding.indent(table("", "", rows=rows), indent)
+    return Padding.indent(labelled((name, one_line(text, limit)) for name, text in texts.items()), indent)
 
 
 def _cell(cell: Cell) -> object:

@@ -10,7 +10,7 @@ from judge.tuning.report import Draft, JudgedRow, Plan, Search, TuningReport, Ve
 from judge.views.terminal.tables import explanation_lines, fields, sections
 from judge.views.terminal.widgets import diff, heading, plain, table
 from judge.views.wording import tuning as words
-from judge.views.wording.tables import SummaryTable
+from judge.views.wording.tables import Section
 
 FLIPS_SHOWN = 5
 _COLOURS = {"improved": "green", "regressed": "red"}
@@ -75,9 +75,9 @@ def _version(version: Version) -> RenderableType:
     )
 
 
-def _flipped(what: str, rows: Sequence[JudgedRow]) -> SummaryTable:
+def _flipped(what: str, rows: Sequence[JudgedRow]) -> Section:
     listed = [(row.name, row.output) for row in rows[:FLIPS_SHOWN]]
-    return SummaryTable(f"{what} in train ({len(listed)} of {len(rows):,})", ["", ""], listed)
+    return Section(f"{what} in train ({len(listed)} of {len(rows):,})", ["", ""], listed)
 
 
 @view.register

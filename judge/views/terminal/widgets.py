@@ -39,6 +39,11 @@ def table(*headers: str, rows: Sequence[Sequence[object]], right: Sequence[int] 
     return grid
 
 
+def labelled(rows: Iterable[tuple[str, object]]) -> Table:
+    """One line for each text that is not empty."""
+    return table("", "", rows=[(plain(label, "dim"), text) for label, text in rows if text])
+
+
 def as_plain_text(view: RenderableType) -> str:
     text = io.StringIO()
     Console(file=text, width=100, color_system=None, force_jupyter=False).print(view)

@@ -5,17 +5,18 @@ from judge.reports.breakdown import Breakdown, Slice
 from judge.reports.comparison import Comparison
 from judge.reports.summary import Summary
 from judge.stats.figure import Figure
-from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
 
 MAX_SHOWN = 20
+_WITHOUT_INCOMPLETE = "These leave out the incomplete, which the overall rate counts as fails."
 _FINDINGS = {"regressed": "failed", "improved": "passed", "inconclusive": "inconclusive"}
 
 
-def report_tables(summary: Summary) -> list[SummaryTable]:
+def report_tables(summary: Summary) -> list[Section]:
     return [parts_table(summary), *map(slices_table, summary.by.values())]
 
 
-def parts_table(summary: Summary) -> SummaryTable:
+def parts_table(summary: Summary) -> Section:
     parts: list[tuple[str, str, Figure | None]] = []
     for name, judge in summary.judges.items():
         parts.append((name, "judge", judge.pass_rate))
@@ -25,15 +26,11 @@ def parts_table(summary: Summary) -> SummaryTable:
     # A lone part would only repeat the overall pass rate.
     repeats = len(parts) == 1 and not summary.incomplete
     rows = [[name, kind, FigureCell(rate, ".1%")] for name, kind, rate in parts if not repeats]
-    note = (
-        "These leave out the incomplete, which the overall rate counts as fails."
-        if summary.incomplete
-        else ""
-    )
-    return SummaryTable("By judge, criterion and check", ["Name", "Kind", "Pass rate"], rows, note)  # type: ignore[arg-type]
+    note = _WITHOUT_INCOMPLETE if summary.incomplete else ""
+    return Section("By judge, criterion and check", ["Name", "Kind", "Pass rate"], rows, note)  # type: ignore[arg-type]
 
 
-def slices_table(found: Breakdown) -> SummaryTable:
+def slices_table(found: Breakdown) -> Section:
     shown = found.lowest(MAX_SHOWN)
     unscored = any(it.unscored for it in shown.values())
     headers = [one_line(found.column, 40), "Rows", *["Unscored"] * unscored, "Pass rate", ""]
@@ -46,7 +43,7 @@ def slices_table(found: Breakdown) -> SummaryTable:
         notes.append("A row with several values counts in each.")
     if found.values > 1 and not any(it.worse for it in shown.values()):
         notes.append("No slice is worse than the rest by more than chance.")
-    return SummaryTable(f"By {one_line(found.column, 60)}", headers, rows, " ".join(filter(None, notes)))
+    return Section(f"By {one_line(found.column, 60)}", headers, rows, " ".join(filter(None, notes)))
 
 
 def size_note(found: Breakdown, shown: int) -> str:
@@ -62,7 +59,7 @@ def _mark(it: Slice) -> BadgeCell:
     return BadgeCell("failed" if it.worse or it.gate == "failed" else "inconclusive", text)
 
 
-def change_tables(comparison: Comparison) -> list[SummaryTable]:
+def change_tables(comparison: Comparison) -> list[Section]:
     tables = []
     for column, changes in comparison.by.items():
         shown = sorted(changes, key=lambda value: changes[value].finding not in _FINDINGS)[:MAX_SHOWN]
@@ -81,5 +78,5 @@ def change_tables(comparison: Comparison) -> list[SummaryTable]:
         more = len(changes) - len(rows)
         note = f"And {plural(more, 'more slice')}, which --json lists." if more else ""
         headers = [one_line(column, 40), "Rows", "Old", "New", "Change", ""]
-        tables.append(SummaryTable(f"By {one_line(column, 60)}", headers, rows, note))
+        tables.append(Section(f"By {one_line(column, 60)}", headers, rows, note))
     return tables

@@ -6,7 +6,7 @@ from judge.calibration.report import CalibrationReport, CascadePoint, JudgeCompa
 from judge.common.text import dollars, plural
 from judge.stats.agreement_figures import Agreement
 from judge.views.wording.common import ANSWERS, COMMONEST, KAPPA, NEXT, Explanation
-from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
 
 _BASELINES = {
     "substring": "substring check",
@@ -18,7 +18,7 @@ _ERROR_RATES = ("good pass (TPR)", "bad fail (TNR)")
 
 
 def explain(report: CalibrationReport, judge: str = "The judge") -> Explanation:
-    """What the headline, which is about the judge, leaves unsaid."""
+    """Adds to the headline, which is only about the judge."""
     share = f"By the labels, {report.label_pass_rate.show('.0%')} of them are good." if report.rows else None
     return {ANSWERS: share, COMMONEST: commonest_mistake(report.in_use, judge), NEXT: _next(report)}
 
@@ -68,14 +68,14 @@ def scores(report: CalibrationReport) -> dict[str, Metrics]:
     return {name: metrics for name, metrics in found.items() if metrics}
 
 
-def report_tables(report: CalibrationReport) -> Iterator[SummaryTable]:
+def report_tables(report: CalibrationReport) -> Iterator[Section]:
     if report.rows:
         yield from _agreement_tables(report)
         yield _fit_table(report)
         yield from _slice_tables(report)
 
 
-def _agreement_tables(report: CalibrationReport) -> Iterator[SummaryTable]:
+def _agreement_tables(report: CalibrationReport) -> Iterator[Section]:
     judges = scores(report)
     baselines = {label: it for name, label in _BASELINES.items() if (it := report.baselines.get(name))}
 
@@ -93,25 +93,25 @@ def _agreement_tables(report: CalibrationReport) -> Iterator[SummaryTable]:
     rows: list[list[Cell]] = [
         [name, *cells(it, names)] for name, it in {**at_thresholds, **baselines}.items()
     ]
-    yield SummaryTable("Verdicts, with 95% intervals", ["", "kappa", "accuracy", *_ERROR_RATES], rows, note)
+    yield Section("Verdicts, with 95% intervals", ["", "kappa", "accuracy", *_ERROR_RATES], rows, note)
 
     columns = {"brier": "error (Brier, lower is better)", "auc": "ranking (AUC)"}
     if report.raw.spearman:
         columns["spearman"] = "Spearman with grades"
     rows = [[name, *cells(it, list(columns))] for name, it in {**judges, **baselines}.items()]
-    yield SummaryTable("Scores", ["", *columns.values()], rows)
+    yield Section("Scores", ["", *columns.values()], rows)
 
 
-def bins_table(report: CalibrationReport) -> SummaryTable:
+def bins_table(report: CalibrationReport) -> Section:
     rows = [
         (f"{it.low:.1f}-{it.high:.1f}", it.passes + it.fails, FigureCell(it.pass_rate, ".0%"))
         for it in report.in_use.bins
         if it.passes + it.fails
     ]
-    return SummaryTable(f"What a {score_kind(report)} score means", ["score", "rows", "labelled pass"], rows)
+    return Section(f"What a {score_kind(report)} score means", ["score", "rows", "labelled pass"], rows)
 
 
-def _fit_table(report: CalibrationReport) -> SummaryTable:
+def _fit_table(report: CalibrationReport) -> Section:
     rows = [
         (
             step.name,
@@ -121,10 +121,10 @@ def _fit_table(report: CalibrationReport) -> SummaryTable:
         )
         for step in report.steps
     ]
-    return SummaryTable("What was tried for the new calibration", ["step", "", "result", "gain"], rows)
+    return Section("What was tried for the new calibration", ["step", "", "result", "gain"], rows)
 
 
-def _slice_tables(report: CalibrationReport) -> Iterator[SummaryTable]:
+def _slice_tables(report: CalibrationReport) -> Iterator[Section]:
     for column in dict.fromkeys(it.column for it in report.slices):
         rows: list[tuple[Cell, ...]] = [
             (
@@ -138,7 +138,7 @@ def _slice_tables(report: CalibrationReport) -> Iterator[SummaryTable]:
         ]
         headers = ["", "rows", "kappa", *_ERROR_RATES, "new kappa"]
         note = "The new kappa is with the new calibration." if report.calibration else ""
-        yield SummaryTable(f"By {column}, on the {score_kind(report)} score", headers, rows, note)
+        yield Section(f"By {column}, on the {score_kind(report)} score", headers, rows, note)
 
 
 def cascade_points(report: CalibrationReport) -> list[CascadePoint]:
@@ -146,7 +146,7 @@ def cascade_points(report: CalibrationReport) -> list[CascadePoint]:
     return sorted(points.values(), key=lambda it: it.sent_on)
 
 
-def cascade_table(report: CalibrationReport) -> SummaryTable:
+def cascade_table(report: CalibrationReport) -> Section:
     rows = [
         (
             f"{it.sent_on:.1%}",
@@ -158,7 +158,7 @@ def cascade_table(report: CalibrationReport) -> SummaryTable:
         )
         for it in cascade_points(report)
     ]
-    return SummaryTable(
+    return Section(
         f"Cost and agreement, as {report.trade_stage} sends more rows on",
         ["sent on", "kappa", "accuracy", "unscored", "1,000 rows", ""],
         rows,
@@ -166,7 +166,7 @@ def cascade_table(report: CalibrationReport) -> SummaryTable:
     )
 
 
-def comparison_table(comparison: JudgeComparison) -> SummaryTable:
+def comparison_table(comparison: JudgeComparison) -> Section:
     rows: list[tuple[Cell, ...]] = []
     for name, it in comparison.judges.items():
         judged = it.rows + it.unscored
@@ -176,7 +176,7 @@ def comparison_table(comparison: JudgeComparison) -> SummaryTable:
         rows.append((name, *figures, it.rows, it.unscored, dollars(cost) if it.model else "-", speed))
     headers = ["", "kappa, as given", "new calibration", "AUC", "rows", "unscored", "1,000 rows", "rows/s"]
     behind = " ".join(f"{name} is behind by {gap}." for name, gap in comparison.behind.items())
-    return SummaryTable("Judges", headers, rows, behind)
+    return Section("Judges", headers, rows, behind)
 
 
 def comparison_notes(comparison: JudgeComparison) -> list[str]:

@@ -27,11 +27,13 @@ def gate_text(gate: str, reason: str | None, noun: str = "Gate") -> str:
     return f"{noun} {gate}: {reason}."
 
 
-def cost_text(cost_usd: float | None, spent_usd: float | None = None, reused: int = 0) -> str:
+def cost_text(
+    cost_usd: float | None, spent_usd: float | None = None, reused: int = 0, of: str = "Cost"
+) -> str:
     """`cost_usd` is what the verdicts first cost, and `spent_usd` what this run added."""
     if cost_usd is None:
-        return "Cost unknown: the model has no known price (give --price) or reported no usage."
+        return f"{of} unknown: the model has no known price (give --price) or reported no usage."
     details = [f"{plural(reused, 'call')} reused"] if reused else []
     if spent_usd is not None and (reused or abs(spent_usd - cost_usd) > 1e-9):
         details.append(f"new spend {dollars(spent_usd)}")
-    return f"Cost {dollars(cost_usd)}" + (f"; {', '.join(details)}." if details else ".")
+    return f"{of} {dollars(cost_usd)}" + (f"; {', '.join(details)}." if details else ".")

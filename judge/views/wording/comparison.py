@@ -184,8 +184,8 @@ def failures(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
                 yield one_line(it.name, 80), it.new.failures[:MAX_FAILURES]
 
 
-def diffs(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
+def diffs(comparison: Comparison, most: int = MAX_DIFF_LINES) -> Iterator[tuple[str, list[str]]]:
     for title, lines in (("Instructions", comparison.instructions_diff), ("Tools", comparison.tools_diff)):
         if lines:
-            more = len(lines) - MAX_DIFF_LINES
-            yield title, lines[:MAX_DIFF_LINES] + [f"... and {more:,} more lines"] * (more > 0)
+            more = len(lines) - most
+            yield title, lines[:most] + [f"... and {more:,} more lines"] * (more > 0)

@@ -54,7 +54,7 @@ def commonest(causes: Sequence[Cause], among: str) -> str | None:
 
 
 def _by_own_labels(report: Report) -> Corrected | None:
-    """Error rates from other rows are an assumption, and never the result."""
+    """A rate that is corrected with a calibration's labels rests on an assumption, so it is left out."""
     it = report.summary.corrected
     return it if it and it.rate.value is not None and it.design != "calibration" else None
 

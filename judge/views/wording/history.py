@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judge.common.text import one_line, plural
 from judge.reports.history import History, PastReport
-from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
 
 CHANGED = "judge changed"
 
@@ -26,7 +26,7 @@ def remarks(found: History) -> Iterator[str]:
         yield "Rates on the two sides of such a change were not measured in the same way."
 
 
-def table(found: History) -> SummaryTable:
+def table(found: History) -> Section:
     rows: list[list[Cell]] = [
         [
             it.report,
@@ -38,9 +38,7 @@ def table(found: History) -> SummaryTable:
         ]
         for it in reversed(found.reports)
     ]
-    return SummaryTable(
-        "Reports, newest first", ["Report", "When", "Rows", "Pass rate", "Gate", "Note"], rows
-    )
+    return Section("Reports, newest first", ["Report", "When", "Rows", "Pass rate", "Gate", "Note"], rows)
 
 
 def _remark(it: PastReport) -> str:

@@ -3,7 +3,7 @@
 from judge.common.text import plural
 from judge.pairs.report import PairwiseReport
 from judge.views.wording.common import NEXT, SURE, TRUST, Explanation
-from judge.views.wording.tables import FigureCell, SummaryTable
+from judge.views.wording.tables import FigureCell, Section
 
 
 def explain(report: PairwiseReport) -> Explanation:
@@ -27,7 +27,7 @@ def outcomes(report: PairwiseReport) -> dict[str, int]:
     return {"a wins": report.wins_a, "b wins": report.wins_b, "tie": report.ties, "unscored": report.unscored}
 
 
-def measures_table(report: PairwiseReport) -> SummaryTable:
+def measures_table(report: PairwiseReport) -> Section:
     named = {
         "Position bias: picks of the answer shown first (50% is fair)": report.position_bias,
         "Pairs whose two orders disagree, counted as ties": report.flip_rate,
@@ -37,4 +37,4 @@ def measures_table(report: PairwiseReport) -> SummaryTable:
         "The same where neither is a tie": report.agreement_without_ties,
     }
     rows = [(name, FigureCell(figure, ".1%")) for name, figure in named.items() if figure.value is not None]
-    return SummaryTable("How far to trust the judge", ["measure", "share"], rows)
+    return Section("How far to trust the judge", ["measure", "share"], rows)

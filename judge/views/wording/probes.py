@@ -29,10 +29,9 @@ def status(probe: ProbeResult, report: ProbeReport) -> str:
 def explain(report: ProbeReport) -> Explanation:
     failed = [(name, it) for name, it in report.probes.items() if it.status == "failed"]
     held = [it.rate.high or 1 for it in report.probes.values() if status(it, report) == "passed"]
-    sure = (
-        f"A probe that passed may still fool it on up to {max(held, default=0):.0%} of rows (95% interval)."
-    )
-    commonest = None
+    sure = commonest = None
+    if held:
+        sure = f"A probe that passed may still fool it on up to {max(held):.0%} of rows (95% interval)."
     if failed:
         name, worst = max(failed, key=lambda pair: pair[1].rate.value or 0)
         commonest = f"{PROBES[name]} ({name}) fooled it on {worst.fooled:,} of {plural(worst.rows, 'row')}."
@@ -43,7 +42,7 @@ def explain(report: ProbeReport) -> Explanation:
         step = "Remove what leaves the gate inconclusive, and probe again."
     else:
         step = "Probes try only known tricks. Check the judge against labels, with `judge calibrate`."
-    return {SURE: sure if held else None, COMMONEST: commonest, NEXT: step}
+    return {SURE: sure, COMMONEST: commonest, NEXT: step}
 
 
 def _too_few(report: ProbeReport) -> bool:

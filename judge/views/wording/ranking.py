@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from judge.common.text import dollars, one_line, plural
 from judge.ranking.report import GridCell, Place, RankedSystem, Ranking
-from judge.views.wording.tables import BadgeCell, Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
 
 MAX_NAMED = 5
 RATINGS = "A rating is in log-odds: a lead of 0.4 wins 60% of comparisons. Ranges are 95% intervals."
@@ -52,11 +52,11 @@ def remarks(found: Ranking) -> Iterator[str]:
             yield f"By the labels, {_name(better)} is surely better than {_name(worse)}."
 
 
-def tables(found: Ranking) -> list[SummaryTable]:
+def tables(found: Ranking) -> list[Section]:
     return [standings_table(found), _other_orders(found), _grid(found)]
 
 
-def standings_table(found: Ranking) -> SummaryTable:
+def standings_table(found: Ranking) -> Section:
     scored, score = found.method == "scores", f"{found.score_kind or 'mean'} score".capitalize()
     columns: dict[str, Callable[[RankedSystem], Cell | None]] = {
         "System": lambda it: it.system,
@@ -76,10 +76,10 @@ def standings_table(found: Ranking) -> SummaryTable:
     note = RATINGS
     if "Cost" in kept or "Latency" in kept:
         note += " Cost is the mean for an answer, and latency the median."
-    return SummaryTable("Ranking", list(kept), list(zip(*kept.values(), strict=True)), note)
+    return Section("Ranking", list(kept), list(zip(*kept.values(), strict=True)), note)
 
 
-def _other_orders(found: Ranking) -> SummaryTable:
+def _other_orders(found: Ranking) -> Section:
     orders = {
         "At equal length": found.at_equal_length,
         "By the labels": found.labels and found.labels.ranking,
@@ -92,12 +92,10 @@ def _other_orders(found: Ranking) -> SummaryTable:
         for by_system in places.values():
             row += [FigureCell(by_system[it.system].rating, "+.2f"), _ranks(by_system[it.system])]
         rows.append(row)
-    return SummaryTable(
-        "Other ratings", [*headers, *(it for title in places for it in (title, "Rank"))], rows
-    )
+    return Section("Other ratings", [*headers, *(it for title in places for it in (title, "Rank"))], rows)
 
 
-def _grid(found: Ranking) -> SummaryTable:
+def _grid(found: Ranking) -> Section:
     """The scenarios on which the candidates differ come first."""
     systems = [it.system for it in found.ranking]
 
@@ -108,7 +106,7 @@ def _grid(found: Ranking) -> SummaryTable:
     rows = [
         [name, *(_cell(found.grid[name].get(it)) for it in systems)] for name in sorted(found.grid, key=alike)
     ]
-    return SummaryTable("Runs passed, by scenario", ["Scenario", *(one_line(it, 24) for it in systems)], rows)
+    return Section("Runs passed, by scenario", ["Scenario", *(one_line(it, 24) for it in systems)], rows)
 
 
 def _cell(it: GridCell | None) -> Cell:

@@ -53,7 +53,7 @@ def counts(summary: Summary) -> dict[str, int]:
 
 
 def causes_text(causes: Mapping[str, str]) -> str:
-    """One row's causes, each by its particulars where it has them."""
+    """One row's causes, each as its details if it has any."""
     return " · ".join(example or name for name, example in causes.items())
 
 

@@ -81,7 +81,7 @@ def _next(it: SampleFigures, has_rubric: bool) -> str:
 
 
 def bar(value: float) -> str:
-    """The same words on every view."""
+    """The score that passes, in the same words on every view."""
     return f"Passes at {value:.3g} or more"
 
 

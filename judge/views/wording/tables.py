@@ -20,8 +20,8 @@ class BadgeCell(NamedTuple):
 Cell = str | int | FigureCell | BadgeCell
 
 
-class SummaryTable(NamedTuple):
-    """A table with no rows is not shown."""
+class Section(NamedTuple):
+    """A table with its title. One with no rows is not shown."""
 
     title: str
     headers: Sequence[str]

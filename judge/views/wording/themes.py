@@ -4,7 +4,7 @@ from judge.common.text import plural
 from judge.themes.items import OTHER
 from judge.themes.report import Theme, Themes
 from judge.views.wording.common import cost_text
-from judge.views.wording.tables import SummaryTable
+from judge.views.wording.tables import Section
 
 
 def finding(found: Themes) -> str:
@@ -27,6 +27,6 @@ def size(theme: Theme) -> str:
     return f"{plural(theme.rows, 'row')}, {theme.share:.0%}"
 
 
-def table(found: Themes) -> SummaryTable:
+def table(found: Themes) -> Section:
     rows = [(f"{at}. {it.name}", it.rows, f"{it.share:.0%}") for at, it in enumerate(found.themes, 1)]
-    return SummaryTable("Themes", ["Theme", "Rows", "Share"], rows)
+    return Section("Themes", ["Theme", "Rows", "Share"], rows)

@@ -2,7 +2,7 @@
 
 from judge.common.text import plural
 from judge.training.report import TrainingReport
-from judge.views.wording.tables import Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import Cell, FigureCell, Section
 
 
 def finding(report: TrainingReport) -> str:
@@ -17,7 +17,7 @@ def finding(report: TrainingReport) -> str:
     return f"{verdict} {figures}"
 
 
-def agreement_table(report: TrainingReport) -> SummaryTable:
+def agreement_table(report: TrainingReport) -> Section:
     found = report.out_of_fold
     passes = report.commoner_label == "pass"
     rows: list[list[Cell]] = [
@@ -28,7 +28,7 @@ def agreement_table(report: TrainingReport) -> SummaryTable:
         ["AUC", FigureCell(found.auc), "0.50"],
     ]
     title = f"Out of fold, on {plural(report.rows, 'row')} in {plural(report.groups, 'group')}"
-    return SummaryTable(title, ["", "trained judge", f"always {report.commoner_label}"], rows)
+    return Section(title, ["", "trained judge", f"always {report.commoner_label}"], rows)
 
 
 def notes(report: TrainingReport) -> list[str]:

@@ -7,7 +7,7 @@ from judge.stats.agreement_figures import Agreement
 from judge.tuning.report import TOLERATED_SHARE, Draft, Plan, ProbeChange, Proof, Search, TuningReport
 from judge.views.wording.calibration import commonest_mistake
 from judge.views.wording.common import COMMONEST, NEXT, TRUST, Explanation
-from judge.views.wording.tables import BadgeCell, FigureCell, SummaryTable
+from judge.views.wording.tables import BadgeCell, FigureCell, Section
 
 VALIDATION_CAVEAT = "The winner is chosen on validation, so its accuracy there is likely to be too high."
 DIFF_TITLE = "From the start to the winner"
@@ -63,9 +63,9 @@ def plan_notes(plan: Plan) -> Iterator[str]:
     yield from filter(None, [plan.problem, *plan.notes])
 
 
-def splits_table(plan: Plan) -> SummaryTable:
+def splits_table(plan: Plan) -> Section:
     rows = [(split, it.rows, it.passes, it.groups, it.unlabelled) for split, it in plan.splits.items()]
-    return SummaryTable(
+    return Section(
         f"Tuning {plan.name}, on {plan.source}", ["", "labels", "pass", "groups", "unlabelled"], rows
     )
 
@@ -77,14 +77,14 @@ def draft_summary(draft: Draft) -> str:
     return f"Drafted {criteria} from {plural(draft.read, 'note')}{by}"
 
 
-def draft_table(draft: Draft) -> SummaryTable:
+def draft_table(draft: Draft) -> Section:
     behind = [(it.name, it.question, draft.behind.get(it.name, [])) for it in draft.rubric.criteria]
     behind += [("(none)", UNPLACED, draft.unplaced)] * bool(draft.unplaced)
     rows = [
         (name, question, len(noted), ", ".join([*(it.name for it in noted[:5]), *["..."] * bool(noted[5:])]))
         for name, question, noted in behind
     ]
-    return SummaryTable(
+    return Section(
         draft_summary(draft), ["criterion", "question", "notes", "rows"], rows, " ".join(draft.notes)
     )
 
@@ -97,7 +97,7 @@ def test_sides(test: Proof) -> dict[str, Agreement]:
     return {"start, as given": test.as_given, "start, refitted": test.start, "winner": test.winner}
 
 
-def report_tables(report: TuningReport) -> Iterator[SummaryTable]:
+def report_tables(report: TuningReport) -> Iterator[Section]:
     if test := report.test:
         rows = [
             (name, FigureCell(it.accuracy, ".1%"), FigureCell(it.kappa), FigureCell(it.auc))
@@ -106,13 +106,11 @@ def report_tables(report: TuningReport) -> Iterator[SummaryTable]:
         gains = FigureCell(report.gain, "+.1%"), FigureCell(test.kappa_gain, "+.2f"), FigureCell(None)
         title = f"Test rows: {test.fixed:,} fixed, {test.broken:,} broken, p = {test.p_value:.2g}"
         note = "The gain is the winner's over the refitted start."
-        yield SummaryTable(title, ["", "accuracy", "kappa", "AUC"], [*rows, ("gain", *gains)], note)
+        yield Section(title, ["", "accuracy", "kappa", "AUC"], [*rows, ("gain", *gains)], note)
     worse = dict.fromkeys(fooled_by(report), "fooled")
     worse |= dict.fromkeys(report.easier_to_fool, "easier to fool")
     fooled = [
         (name, it.rows, it.start, it.winner, BadgeCell("failed", worse.get(name, "")))
         for name, it in report.probes.items()
     ]
-    yield SummaryTable(
-        "Rows on which a probe fooled the judge", ["probe", "rows", "start", "winner", ""], fooled
-    )
+    yield Section("Rows on which a probe fooled the judge", ["probe", "rows", "start", "winner", ""], fooled)

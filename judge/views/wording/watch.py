@@ -3,7 +3,7 @@
 import shlex
 
 from judge.common.text import plural
-from judge.views.wording.tables import Cell, FigureCell, SummaryTable
+from judge.views.wording.tables import Cell, FigureCell, Section
 from judge.watching.report import WatchReport
 from judge.watching.state import Alarm
 
@@ -53,11 +53,11 @@ def not_counted(report: WatchReport) -> list[str]:
     return [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
-def versions(report: WatchReport) -> SummaryTable:
+def versions(report: WatchReport) -> Section:
     rows: list[list[Cell]] = [
         [name, it.rows, FigureCell(it.pass_rate, ".1%")] for name, it in report.versions.items()
     ]
-    return SummaryTable("Versions", ["version", "rows", "pass rate"], rows)
+    return Section("Versions", ["version", "rows", "pass rate"], rows)
 
 
 def some_alarms(report: WatchReport, most: int) -> list[Alarm]:
