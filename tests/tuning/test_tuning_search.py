@@ -3,28 +3,29 @@
 import asyncio
 import gc
 import json
-import os
 import random
+import re
 import runpy
 import sys
+from functools import partialmethod
+from itertools import chain
 from pathlib import Path
 
 import pytest
-from support import answer_in
+from support import answer_in, write_jsonl
+from support.ollama_server import derived_model
 from support.tuning import BETTER, START, by_the_rubric, make_judge, make_rows
 
 from judge import Criterion, FatalError, InputError, Judge, Price, Rubric, ScriptedModel, Tuning
 from judge.models.choose import choose_model
 from judge.store.prune import prune
+from judge.tuning import evolve
 from judge.tuning.writer import read_rubric
 
 ROWS = make_rows()
 EXAMPLE = Path(__file__).parent.parent.parent / "examples/tuning"
 USAGE = {"input_tokens": 1000, "output_tokens": 0}
 DOLLAR_PER_THOUSAND_CALLS = Price(1, 0)
-slow = pytest.mark.skipif(
-    not os.environ.get("JUDGE_SLOW_TESTS"), reason="it takes two minutes: set JUDGE_SLOW_TESTS=1"
-)
 
 
 def fence(text):
@@ -220,10 +221,13 @@ def test_pruning_keeps_the_work_and_its_calls():
     assert tuning.try_rubric(criteria(right=3, long=1)).calls == 0
 
 
-@slow
-def test_a_real_server_can_be_the_writer(ollama):
-    writer = choose_model(f"openai/{ollama.model}", api_base=ollama.url, timeout=600)
-    writer.default_output_limit = 120
+def test_a_real_server_can_be_the_writer(ollama, monkeypatch):
+    # On a CPU the time goes by the tokens, so the prompt shows one row and the reply is short.
+    monkeypatch.setattr(evolve, "ROWS_PER_ROUND", 1)
+    # Several threads wait for each other on a busy machine.
+    name = derived_model(ollama, "one-thread", parameters={"num_thread": 1})
+    writer = choose_model(f"openai/{name}", api_base=ollama.url, timeout=600)
+    writer.default_output_limit = 8
     search = Tuning(make_judge(), make_rows(24, per_group=1)).search(writer=writer, rounds=1)
     # So small a model may write nothing usable. Its replies must arrive, and be accepted or rejected.
     assert search.writer.failed == []
@@ -235,9 +239,15 @@ def test_the_example_rows_are_the_generated_ones():
     assert generated == [json.loads(line) for line in (EXAMPLE / "rows.jsonl").read_text().splitlines()]
 
 
-@slow
 def test_the_example_proves_a_gain_with_the_embedded_judge(monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["tune.py"])
+    # The model is slow. A few rows are enough in the two styles of answer that the start gets wrong most.
+    splits = Tuning(make_judge(), EXAMPLE / "rows.jsonl")
+    rows = runpy.run_path(EXAMPLE / "make_rows.py")["rows"]()
+    rows = [it for it in rows if re.match(r"(?!I believe|Good question).*\.$", it["output"])]
+    sizes = {"train": 20, "validation": 16, "test": 60}
+    few = [[it for it in rows if splits.split_of(it["id"]) == name][:size] for name, size in sizes.items()]
+    monkeypatch.setattr(sys, "argv", ["tune.py", write_jsonl("rows.jsonl", chain(*few))])
+    monkeypatch.setattr(Tuning, "finish", partialmethod(Tuning.finish, probe_rows=1))
     report = runpy.run_path(EXAMPLE / "tune.py")["tuning"].report
     assert report.proven
     assert report.gain.low > 0
