@@ -250,9 +250,6 @@ def _fit_map(kind: str | None, sample: ScoredRows) -> Logistic | Isotonic | None
         raw, chances = fitting.isotonic(sample.scores, sample.labels)
         return Isotonic(points=list(zip(raw.tolist(), chances.round(DIGITS).tolist(), strict=True)))
     slope, intercept = fitting.platt(sample.signals[kind], sample.labels)
-    if slope < 0:
-        # A map must not reverse the order of scores. A flat one gives the share of passes instead.
-        slope, intercept = fitting.platt(np.zeros(len(sample)), sample.labels)
     return Logistic(intercept=round(intercept, DIGITS), weights={kind: round(slope, DIGITS)})
 
 

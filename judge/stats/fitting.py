@@ -24,18 +24,22 @@ def folds(labels: Array, groups: Groups, seed: int = 0) -> Array:
 
 
 def platt(values: Array, labels: Array) -> tuple[float, float]:
-    """The slope and the intercept. Soft targets keep them finite when the classes do not overlap."""
+    """The slope and the intercept. Soft targets keep them finite when the classes do not overlap.
+
+    A map must not reverse the order of scores, so a flat one, at the share of passes, replaces a falling one.
+    """
     passes, fails = labels.sum(), (~labels).sum()
     targets = np.where(labels, (passes + 1) / (passes + 2), 1 / (fails + 2))
     centre, spread = values.mean(), values.std()
+    flat = 0.0, float(np.log(targets.mean() / (1 - targets.mean())))
     if spread < 1e-12:
-        return 0.0, float(np.log(targets.mean() / (1 - targets.mean())))
+        return flat
     twice = np.tile((values - centre) / spread, 2)[:, None]
     # Huge weights make the default penalty negligible. Its parameter is renamed in scikit-learn 1.10.
     model = LogisticRegression(tol=1e-8, solver="newton-cholesky")
     model.fit(twice, np.repeat([1, 0], len(values)), sample_weight=1e12 * np.r_[targets, 1 - targets])
     slope = float(model.coef_[0, 0] / spread)
-    return slope, float(model.intercept_[0] - slope * centre)
+    return (slope, float(model.intercept_[0] - slope * centre)) if slope > 0 else flat
 
 
 def isotonic(scores: Array, labels: Array) -> tuple[Array, Array]:

@@ -34,9 +34,9 @@ def fit_and_test(
         weights = fit([rows[at] for at in seen], labels[seen], groups[seen])
         log_odds[unseen] = [weights.log_odds(rows[at]) for at in unseen]
     for number in np.unique(fold):
-        slope, intercept = _to_chances(log_odds[fold != number], labels[fold != number])
+        slope, intercept = platt(log_odds[fold != number], labels[fold != number])
         chances[fold == number] = expit(slope * log_odds[fold == number] + intercept)
-    return fit(rows, labels, groups, *_to_chances(log_odds, labels)), chances
+    return fit(rows, labels, groups, *platt(log_odds, labels)), chances
 
 
 def fit(
@@ -67,12 +67,6 @@ def fit(
         vector=fill(" ".join(f"{weight:.3f}" for weight in of_vector * _VECTOR_SIZE), 100),
         phrases={part: _written(known[part], found) for part, found in zip(known, of_phrases, strict=True)},
     )
-
-
-def _to_chances(log_odds: Array, labels: Array) -> tuple[float, float]:
-    """The slope and intercept of a Platt map. A negative slope, which noise can give, is replaced by 0."""
-    slope, intercept = platt(log_odds, labels)
-    return (slope, intercept) if slope > 0 else platt(np.zeros(len(labels)), labels)
 
 
 def _common(held: Sequence[frozenset[str]], groups: Array) -> list[str]:
