@@ -16,6 +16,7 @@ from judge.core.verdict import Cause
 from judge.dispatch import retries
 from judge.dispatch.batches.deferrals import Deferrals
 from judge.dispatch.connection import Connection
+from judge.dispatch.grouping import ReplyGroup
 from judge.dispatch.ray.engine import RayEngine
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import Account, require_price
@@ -81,6 +82,7 @@ class Dispatcher:
         self._clients = AsyncExitStack()
         self._connections: dict[object, Connection] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
+        self._replies = ReplyGroup()
 
     async def close(self) -> None:
         try:
@@ -153,7 +155,8 @@ class Dispatcher:
             if answer.attempts:
                 valid = answer.attempts[-1].error is None
                 save_call(self.store, key, connection.model.name, request.messages, answer.attempts, valid)
-        await self.store.committed()
+        await self._replies.join(len(self._in_flight))
+        self.store.commit()
         return answer
 
 
