@@ -26,8 +26,7 @@ def at(measure: str, k: int | None) -> str:
 
 def measure_run(case: Checks, run: Run, k: int | None) -> dict[str, float]:
     """Empty if the run did not complete, or either side's ids are missing."""
-    relevant = _relevant(case)
-    if not run.completed or not relevant or run.retrieved_ids is None:
+    if run.retrieved_ids is None or not run.completed or not (relevant := _relevant(case)):
         return {}
     return measure_ranking(run.retrieved_ids, relevant, k)
 

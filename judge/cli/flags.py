@@ -257,9 +257,11 @@ def judges(flags: Flags) -> list["BaseJudge"]:
 
 
 def judges_in_files(flags: Flags) -> list["BaseJudge"]:
+    if not flags.get("judge_files"):
+        return []
     from judge.judging.spec import load_judge
 
-    return [load_judge(path, **overrides(flags)) for path in flags.get("judge_files", ())]
+    return [load_judge(path, **overrides(flags)) for path in flags["judge_files"]]
 
 
 def adjusted(judges: Sequence["BaseJudge"], flags: Flags) -> list["BaseJudge"]:

@@ -11,4 +11,4 @@ def json_bytes(value: Any) -> bytes:
     try:
         return to_json(value, ensure_ascii=True)
     except PydanticSerializationError:  # half of a surrogate pair, which JSON can hold
-        return json.dumps(value, separators=(",", ":")).encode()
+        return json.dumps(value, separators=(",", ":"), default=dict).encode()

@@ -44,8 +44,9 @@ class Answer(Generic[T]):
 
     @property
     def usage(self) -> Usage:
-        first, *rest = [attempt.usage for attempt in self.attempts] or [Usage()]
-        return sum(rest, first)
+        if len(self.attempts) == 1:
+            return self.attempts[0].usage
+        return sum((attempt.usage for attempt in self.attempts), Usage())
 
     @property
     def cost_usd(self) -> float | None:

@@ -26,7 +26,9 @@ class ReplyGroup:
         joined = len(self._waiting)
         quiet_turns = quiet_turns + 1 if joined == joined_before else 0
         if joined < most and quiet_turns < QUIET_TURNS and time.monotonic() < deadline:
-            asyncio.get_running_loop().call_soon(self._release_when_quiet, most, deadline, joined, quiet_turns)
+            asyncio.get_running_loop().call_soon(
+                self._release_when_quiet, most, deadline, joined, quiet_turns
+            )
             return
         for released in self._waiting:
             if not released.cancelled():

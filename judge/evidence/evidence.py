@@ -40,13 +40,9 @@ class Evidence:
     def of(cls, case: Case, run: Run, needs: Sequence[str] = ()) -> "Evidence":
         """If the judge `needs` a context and there is none, the results of tool calls are used."""
         task = case.input if run.turns is None else _before_the_last_reply(run)
-        asked = as_messages(task) if isinstance(task, list) else []
-        chat = turns_after(task, run)
         context = passages(case.context if run.context is None else run.context)
         if "context" in needs and (not context or run.turns):
             context += tool_results(run)
-        urls = [url for turn in [*map(said_in, asked), *chat] for url in turn.pictures]
-        between, drawn = _around_the_answer(chat, run.output)
         return cls(
             input=input_text(task),
             output=run.output,
@@ -56,9 +52,7 @@ class Evidence:
             log=run.log and [as_text(entry) for entry in run.log],  # type: ignore[arg-type]
             case=case,
             run=run,
-            chat=[f"{turn.role}: {turn_text(turn)}" for turn in between],
-            drawn=list(map(picture_name, drawn)),
-            pictures={picture_name(url): url for url in urls},
+            **(_from_chat(task, run) if run.messages or isinstance(task, list) else {}),
         )
 
     @property
@@ -106,6 +100,19 @@ def tool_results(run: Run) -> list[str]:
     return list(
         dict.fromkeys(f"{name}: {text}" for name, text in texts if text.strip() and text != UNFINISHED)
     )
+
+
+def _from_chat(task: Task | None, run: Run) -> dict[str, Any]:
+    """The fields of Evidence that only a chat has."""
+    asked = as_messages(task) if isinstance(task, list) else []
+    chat = turns_after(task, run)
+    urls = [url for turn in [*map(said_in, asked), *chat] for url in turn.pictures]
+    between, drawn = _around_the_answer(chat, run.output)
+    return {
+        "chat": [f"{turn.role}: {turn_text(turn)}" for turn in between],
+        "drawn": list(map(picture_name, drawn)),
+        "pictures": {picture_name(url): url for url in urls},
+    }
 
 
 def _before_the_last_reply(run: Run) -> Task | None:

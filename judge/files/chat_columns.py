@@ -14,14 +14,15 @@ from judge.reader.chat import is_chat
 from judge.reader.pieces import listed
 
 _STRUCTURE = re.compile(r"\s*[\[{]")
+_FROM_TRACES = (("trace_seconds", "seconds"), ("trace_cost_usd", "cost_usd"))
 
 
 def read_chat_columns(found: dict[str, Any], *, has_output: bool) -> None:
     """Changes `found` into a Case's and a Run's fields. `has_output` is true of an empty cell too."""
-    for name in ("seconds", "cost_usd"):
-        if f"trace_{name}" in found:
-            found[name] = found.pop(f"trace_{name}")
-    unread: list[str] = listed(found.pop("trace_unread", None))
+    for column, name in _FROM_TRACES:
+        if column in found:
+            found[name] = found.pop(column)
+    unread: list[str] = listed(found.pop("trace_unread")) if "trace_unread" in found else []
     if not unread and _is_plain_text(found):
         return
     if "input" in found:

@@ -88,7 +88,7 @@ class Layout:
             if "retrieved" in self.columns and self.get("retrieved", record) is not None:
                 # If nothing was retrieved, the ideal context must not support the answer.
                 found["retrieved"] = found.get("retrieved") or []
-            if passages := deepeval_fields.retrieved_in(found.get("messages", ())):
+            if "messages" in found and (passages := deepeval_fields.retrieved_in(found["messages"])):
                 found["retrieved"] = found.get("retrieved") or READERS["retrieved"](passages)
             read_chat_columns(
                 found, has_output="messages" in found and self.get("output", record) is not None
@@ -107,7 +107,9 @@ class Layout:
 
     def _case_fields(self, found: dict[str, Any], record: Record) -> dict[str, Any]:
         """Takes them out of `found`, which is left with the fields of the Run."""
-        expected = {key: value for key in CASE_FIELDS if (value := found.pop(key, None)) is not None}
+        expected = {
+            key: value for key in CASE_FIELDS if key in found and (value := found.pop(key)) is not None
+        }
         if "relevant_ids" in self.columns:
             expected["retrieval"] = False  # a file's ids are measured, and fail a row only when asked to
         if "expected_tools" in found:

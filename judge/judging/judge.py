@@ -18,8 +18,6 @@ from judge.dispatch.spend import require_price
 from judge.evidence.evidence import Evidence
 from judge.judging.base import BaseJudge, CalibrationChoice, checked_share, reply_run, with_chat
 from judge.judging.claims import SAVED_WITHOUT, WithClaims, claims_criterion
-from judge.judging.embedded.method import embedded_method
-from judge.judging.embedded.model import local_model
 from judge.judging.embedded.scorers import SCORERS, is_measured
 from judge.judging.logprobs import LogprobMethod
 from judge.judging.material import SAW_REFERENCE, hides_reference, unreadable
@@ -81,6 +79,8 @@ class Judge(BaseJudge):
             raise InputError(f"{misplaced[0]} is not a model setting. Give it as an argument of its own.")
         model = model or _default_model(self.rubric)
         if is_local(model) and not (api_base or api_key):
+            from judge.judging.embedded.model import local_model
+
             model = local_model(str(model))
         self.model = choose_model(
             model, api_base=api_base, api_key=api_key, price=price, timeout=timeout, via=via, must_chat=False
@@ -116,6 +116,8 @@ class Judge(BaseJudge):
                 "to read whole. Name a chat model with --model."
             )
         else:
+            from judge.judging.embedded.method import embedded_method
+
             method = embedded_method(self.rubric, self.instructions, version)
         self._method, self.needs = method, method.needs
         self._forget_fingerprint()
@@ -197,6 +199,8 @@ class Judge(BaseJudge):
 
     async def verdict(self, case: Case, run: Run, job: Dispatcher, sample: int = 0) -> Verdict:
         verdict = await super().verdict(case, run, job, sample)
+        if not (self._row_notes or self.calibration):
+            return verdict
         notes = [note for note in self._row_notes if note in self.notes]
         fitted_with_it = case.reference and self.calibration and self.calibration.saw_reference
         if fitted_with_it and self.model.chats and hides_reference(self.rubric, self.instructions):

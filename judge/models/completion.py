@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Sequence
+from json.encoder import encode_basestring
 from typing import Any
 
 from pydantic import BaseModel, Field
+from pydantic_core import PydanticSerializationError
 
 from judge.core.run import Message, Usage
 from judge.models.base import CallFailed, Reply
@@ -19,6 +21,7 @@ REASONING_FIELDS = (
     "reasoning_items",
     "thinking_blocks",
 )
+_MAY_HOLD_REASONING = frozenset({*REASONING_FIELDS, "provider_specific_fields"})
 
 
 class _Function(BaseModel):
@@ -54,6 +57,8 @@ class _Message(BaseModel):
 
     def reasoning_fields(self) -> dict[str, Any]:
         """The reasoning, under the names that it came by. litellm moves names that it does not know."""
+        if self.model_fields_set.isdisjoint(_MAY_HOLD_REASONING):
+            return {}
         moved = self.provider_specific_fields or {}
         found = {name: getattr(self, name) for name in REASONING_FIELDS}
         found["reasoning_details"] = self.reasoning_details or moved.get("reasoning_details")
@@ -122,8 +127,17 @@ class Completion(BaseModel):
             tokens = choice.logprobs and choice.logprobs.content
             if tokens and masked(spelt := "".join(it.token for it in tokens), keys) != spelt:
                 choice.logprobs = None
-        fields = self.model_dump(exclude_defaults=True)
-        return self if (safe := _masked(fields, keys)) == fields else Completion.model_validate(safe)
+        if not self._may_hold(keys):
+            return self
+        return Completion.model_validate(_masked(self.model_dump(exclude_defaults=True), keys))
+
+    def _may_hold(self, keys: Sequence[str]) -> bool:
+        """A search of its JSON is much quicker than a walk through its fields."""
+        try:
+            text = self.model_dump_json()
+        except PydanticSerializationError:
+            return True
+        return any(encode_basestring(key)[1:-1] in text for key in keys)
 
     def reply(self, *, structured: bool = False, by_tool: bool = False, dropped: list[str]) -> Reply:
         """With `by_tool`, a structured reply was asked for as a forced tool call."""

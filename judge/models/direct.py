@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from aiohttp import ClientResponse, ClientSession
 
 MAX_RESPONSE_BYTES = 32 * 2**20
+_JSON = "application/json"
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -37,7 +38,7 @@ class Direct(ChatModel):
         import aiohttp
 
         self._find_keys()
-        headers = {"Content-Type": "application/json"}
+        headers = {}
         # A login in the URL takes the same header as a key.
         if not self._url.username and (key := self._key or checked_key(os.environ.get("OPENAI_API_KEY"))):
             headers["Authorization"] = f"Bearer {key}"
@@ -72,7 +73,7 @@ class Direct(ChatModel):
         async def post(body: dict[str, Any]) -> Completion:
             # These two mean what they do on the litellm route.
             headers, extra = body.pop("extra_headers", None), body.pop("extra_body", {})
-            data = json_bytes({"model": model, **body, **extra})
+            data = aiohttp.BytesPayload(json_bytes({"model": model, **body, **extra}), content_type=_JSON)
             try:
                 async with session.post(url, data=data, headers=headers, allow_redirects=False) as response:
                     payload = await _read(response)

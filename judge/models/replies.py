@@ -27,8 +27,9 @@ def after_reasoning(text: str) -> int:
 
     The reasoning and the JSON may both quote that tag: the right one has only JSON after it.
     """
-    if not (ends := [tag.end() for tag in _END_OF_REASONING.finditer(text)]):
+    if not _END_OF_REASONING.search(text):
         return 0
+    ends = [tag.end() for tag in _END_OF_REASONING.finditer(text)]
     return next((start for start in [0, *ends] if _is_json(_unfenced(text[start:]))), ends[-1])
 
 

@@ -13,7 +13,7 @@ from judge.core.run import Message, Usage
 from judge.store.database import Store
 
 
-class Attempt(BaseModel):
+class Attempt(BaseModel, ser_json_inf_nan="constants"):
     """One request to the model: its raw reply, if one came, and what was wrong, if anything."""
 
     reply: dict[str, Any] | None = None
@@ -40,13 +40,13 @@ def save_call(
     if messages and messages[0].get("role") == "system" and isinstance(messages[0]["content"], str):
         # Every row of a job has the same system message, so it is kept once.
         prompt, message = _prompt(messages[0]["content"])
-        store.write("INSERT OR IGNORE INTO prompts VALUES (?, ?)", prompt, message)
+        store.write_once("INSERT OR IGNORE INTO prompts VALUES (?, ?)", prompt, message)
         messages = messages[1:]
     store.write(
         "INSERT INTO calls VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (key)"
         " DO UPDATE SET created = ?2, attempts = ?6, valid = ?7 WHERE ?7 OR NOT valid",
         *(key, time.time(), model, prompt, json_bytes(messages).decode()),
-        json_bytes(_ATTEMPTS.dump_python(attempts, exclude_defaults=True)).decode(),
+        json_bytes(attempts).decode(),
         valid,
     )
 

@@ -184,6 +184,13 @@ class Store:
         with self._lock:
             self._pending.setdefault(sql, []).append(values)
 
+    def write_once(self, sql: str, *values: Any) -> None:
+        """Like `write`, but does nothing if that same write was the last to be queued with this SQL."""
+        with self._lock:
+            queued = self._pending.setdefault(sql, [])
+            if not queued or queued[-1] != values:
+                queued.append(values)
+
     def commit(self) -> None:
         with self._lock:
             if self._pending:
