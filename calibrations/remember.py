@@ -22,7 +22,7 @@ def log_odds(model, pairs):
 
 
 def _remembered(pairs):
-    keys = [digest([nli.WEIGHTS, *pair], 32) for pair in pairs]
+    keys = [digest([nli.WEIGHTS, nli.GRAPH, *pair], 32) for pair in pairs]
     with closing(sqlite3.connect(cache_folder() / "pairs.db", timeout=120, isolation_level=None)) as db:
         db.execute("pragma journal_mode = wal")
         db.execute("create table if not exists pairs (key text primary key, log_odds real)")
