@@ -7,7 +7,7 @@ from typing import Literal
 from judge.common.errors import InputError
 from judge.common.text import harmless, one_line, plural
 from judge.reports.changes import changes_by_kind
-from judge.reports.comparison import KINDS, ChangeKind, Comparison, ItemResult, ReportVersion
+from judge.reports.comparison import KINDS, ChangeKind, Comparison, ReportVersion
 from judge.reports.differences import changed_settings, diff, tools_text
 from judge.reports.measures import Measure, compare_measures, pass_rates
 from judge.reports.pairing import ReportItems, changed_cases, join
@@ -17,7 +17,6 @@ from judge.reports.slice_changes import slice_changes
 from judge.reports.system_prompts import changed_prompt
 from judge.stats.measures import each_measure
 from judge.stats.rates import Gate
-from judge.stats.repeats import Tries
 from judge.stats.significance import Direction, Overall, Test, each_item, overall
 from judge.store.database import DEFAULT_PATH
 
@@ -143,25 +142,20 @@ def _version(report: Report) -> ReportVersion:
 
 def _test_pairs(old: ReportItems, new: ReportItems, joined: Mapping[str, str]) -> _Tests:
     is_suite = new.report.about.kind == "run"
-    groups = {name: new.group_of(name) for name in joined}
-    before = _tries((groups[name], old.items[was].result) for name, was in joined.items())
-    after = _tries((groups[name], new.items[name].result) for name in joined)
-    pairs = list(zip(before, after, strict=True))
-    whole = overall(pairs)
-    tests = {}
+    groups = list(map(new.group_of, joined))
+    pairs = list(zip(old.tries(joined.values(), groups), new.tries(joined, groups), strict=True))
+    whole, tests = overall(pairs), {}
     if is_suite and whole.method != "McNemar":
         tests = dict(zip(joined, each_item(pairs), strict=True))  # each scenario is a group of its own
-    runs = (
-        old.runs_by_group({joined[name]: group for name, group in groups.items()}),
-        new.runs_by_group(groups),
-    )
+    del pairs  # the next step needs the most memory
+    runs = old.runs(joined.values(), groups), new.runs(joined, groups)
     return whole, tests, compare_measures(*runs, paired=True, by_scenario=is_suite)
 
 
 def _test_samples(old: ReportItems, new: ReportItems) -> _Tests:
-    runs = old.runs_by_group(), new.runs_by_group()
+    runs = [side.runs(side.items, map(side.group_of, side.items)) for side in (old, new)]
     (whole,) = each_measure([pass_rates(*runs)])
-    return whole, {}, compare_measures(*runs, paired=False, by_scenario=False)
+    return whole, {}, compare_measures(runs[0], runs[1], paired=False, by_scenario=False)
 
 
 def _gate(found: Comparison, shared: int) -> tuple[Gate, str]:
@@ -203,15 +197,6 @@ def _slice_gate(found: Comparison) -> tuple[Gate, str] | None:
             if names := [value for value, it in changes.items() if it.finding == finding]:
                 return gate, f"{reason} where {one_line(column, 40)} is {_named(names)}"
     return None
-
-
-def _tries(results: Iterable[tuple[str, ItemResult]]) -> Iterable[Tries]:
-    """Adds up the results of each group."""
-    sums: dict[str, Tries] = {}
-    for group, it in results:
-        passed, unscored, runs = sums.get(group, (0, 0, 0))
-        sums[group] = passed + it.passed, unscored + it.unscored, runs + it.runs
-    return sums.values()
 
 
 def _named(names: list[str]) -> str:

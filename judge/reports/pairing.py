@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from judge.common.digest import digest
@@ -12,6 +12,7 @@ from judge.reports.comparison import ItemResult, item_results
 from judge.reports.measures import Observed, Runs, shared
 from judge.reports.report import Report
 from judge.reports.system_prompts import system_prompt
+from judge.stats.repeats import Tries
 
 _ID_COLUMN = re.compile(r"(?:: |, | as )id(?:,|$)")
 _DIGITS = 12
@@ -102,12 +103,25 @@ class ReportItems:
         """The rows of one `group` are alike, so they are tested as one item with several runs."""
         return self.items[name].group or name
 
-    def runs_by_group(self, groups: Mapping[str, str] | None = None) -> Runs:
-        """`groups` picks the names, and gives the group of each."""
-        found: dict[str, list[Observed]] = defaultdict(list)
-        for name in self.items if groups is None else groups:
-            found[self.group_of(name) if groups is None else groups[name]] += self.items[name].runs
-        return {group: shared(tuple(runs)) for group, runs in found.items()}
+    def tries(self, names: Iterable[str], groups: Iterable[str]) -> Iterable[Tries]:
+        """Adds up the results of these items, with one sum for each of their groups."""
+        sums: dict[str, Tries] = {}
+        for name, group in zip(names, groups, strict=True):
+            it, (passed, unscored, runs) = self.items[name].result, sums.get(group, (0, 0, 0))
+            sums[group] = passed + it.passed, unscored + it.unscored, runs + it.runs
+        return sums.values()
+
+    def runs(self, names: Iterable[str], groups: Iterable[str]) -> Runs:
+        """The runs of these items, by their groups. A row that is alone in its group is not copied."""
+        found: dict[str, Sequence[Observed]] = {}
+        later: dict[str, list[Observed]] = defaultdict(list)
+        for name, group in zip(names, groups, strict=True):
+            if group in found:
+                later[group] += self.items[name].runs
+            else:
+                found[group] = self.items[name].runs
+        found.update((group, [*found[group], *runs]) for group, runs in later.items())
+        return found
 
 
 def join(old: ReportItems, new: ReportItems) -> dict[str, str]:

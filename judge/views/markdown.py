@@ -10,7 +10,7 @@ from judge.reports.report import Report
 from judge.views.wording import breakdown, card, chat
 from judge.views.wording import comparison as words
 from judge.views.wording import report as report_words
-from judge.views.wording.common import NEXT, Explanation, cost_text, gate_text
+from judge.views.wording.common import COMMONEST, Explanation, cost_text, gate_text
 from judge.views.wording.explanation import beside_the_rates
 from judge.views.wording.retrieval import retrieval_table
 from judge.views.wording.tables import BadgeCell, Cell, FigureCell, Section
@@ -71,8 +71,8 @@ def _comparison(comparison: Comparison, explained: bool) -> Iterator[str]:
 
 
 def _explanation(sentences: Explanation) -> list[str]:
-    """The next step holds no user's text, and its backticks are Markdown already."""
-    return [f"{title}: {it if title == NEXT else _quoted(it)}" for title, it in sentences.items() if it]
+    """Of those that a summary shows, only the commonest failure can hold a user's text."""
+    return [f"{title}: {_code(it) if title == COMMONEST else it}" for title, it in sentences.items() if it]
 
 
 def _sections(tables: Iterable[Section]) -> Iterator[str]:

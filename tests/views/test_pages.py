@@ -191,3 +191,13 @@ def test_to_html_never_writes_over_the_store_or_changes_matplotlib():
 def test_nothing_is_imported_for_pages_until_one_is_made():
     code = "import sys, judge.cli.score, judge.reports.report; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_page_imports_neither_other_features_nor_charts_that_it_lacks():
+    script = (
+        "import sys, judge\n"
+        "judge.score_dataset([{'output': 'a', 'contains': 'a'}])[0].to_html('row.html')\n"
+        "unused = ['matplotlib', 'judge.tuning', 'judge.ranking', 'judge.watching', 'judge.themes']\n"
+        "assert not sys.modules.keys() & unused, sys.modules.keys() & unused"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
