@@ -65,10 +65,10 @@ class Connection:
     async def _connect(self) -> Send:
         async with self._connecting:
             if self._send is None and self._ray:
-                pool = await self._clients.enter_async_context(self._ray.connect(self.model))
+                send, workers = await self._ray.connect(self.model, self._clients)
                 if not (self._concurrency or self.model.remote):
-                    self._slots = Slots(concurrency_on_ray(self.model, len(pool.workers)))
-                self._send = pool.send
+                    self._slots = Slots(concurrency_on_ray(self.model, workers))
+                self._send = send
             elif self._send is None:
                 self._send = await self._clients.enter_async_context(self.model.connect())
         return self._send

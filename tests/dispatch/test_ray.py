@@ -6,8 +6,9 @@ import socket
 import tempfile
 import time
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from support import answer_in, cli, echo_judge, read_csv, scored, write_jsonl
@@ -15,17 +16,18 @@ from support.fake_provider import error
 
 from judge import Cascade, Case, Judge, Panel, Rubric, evaluate, score_dataset
 from judge.common.errors import FatalError, InputError
+from judge.dispatch.ray.cluster import SETTINGS, without_cloud_lookup
 from judge.dispatch.ray.engine import RayEngine, concurrency_on_ray
 from judge.models.base import CallFailed, Price, Request
 from judge.models.choose import choose_model
 
-ray = pytest.importorskip("ray", reason="the `ray` extra is not installed")
+with mock.patch.dict(os.environ, SETTINGS):
+    ray = pytest.importorskip("ray", reason="the `ray` extra is not installed")
 
-import psutil  # noqa: E402  (Ray brings it)
-from ray.cluster_utils import Cluster  # noqa: E402
+import psutil
+from ray.cluster_utils import Cluster
 
-from judge.dispatch.ray import pool as ray_pool  # noqa: E402
-from judge.dispatch.ray.cluster import unobtrusive  # noqa: E402
+from judge.dispatch.ray import pool as ray_pool
 
 HELLO = Request([{"role": "user", "content": "Hello"}])
 
@@ -42,8 +44,19 @@ def ray_folder():
 
 def add_node(cluster, name):
     """A node's own key is used when the driver has none, so the provider sees which node called."""
-    with unobtrusive():
+    home = without_cloud_lookup(Path(os.environ["RAY_TMPDIR"]))
+    with mock.patch.dict(os.environ, SETTINGS | home):
         return cluster.add_node(include_dashboard=False, no_monitor=True, env_vars={"OPENAI_API_KEY": name})
+
+
+@contextmanager
+def joined_by_the_user(cluster):
+    with mock.patch.dict(os.environ, SETTINGS):
+        ray.init(cluster.address)
+    try:
+        yield
+    finally:
+        ray.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +141,7 @@ def test_the_output_and_the_cache_are_the_local_engines(cluster, provider, echo,
     assert [float(row["judge_score"]) for row in read_csv("ray.csv")] == [n / 1000 for n in range(40)]
 
 
-def test_the_embedded_model_runs_on_both_nodes_in_groups(on_ray, monkeypatch):
+def test_the_embedded_model_runs_on_both_nodes_in_groups(cluster, monkeypatch):
     groups = []
     carry_out = ray_pool._Remote._send_group
 
@@ -146,7 +159,8 @@ def test_the_embedded_model_runs_on_both_nodes_in_groups(on_ray, monkeypatch):
     answers.append({"input": "首都はどこですか", "output": "東京です", "reference": "東京"})
     command = ["score", write_jsonl("rows.jsonl", answers), "--rubric", "correctness"]
     cli(*command, "--out", "local.csv", "--store", "other.db")
-    cli(*command, "--out", "ray.csv", "--engine", "ray", "--ray-address", on_ray["ray_address"])
+    with joined_by_the_user(cluster):  # so that the pool is in this process, where it can be watched
+        cli(*command, "--out", "ray.csv", "--engine", "ray")
     assert read_csv("ray.csv") == read_csv("local.csv")
     assert {row["judge_result"] for row in read_csv("ray.csv")} == {"passed", "failed", "unscored"}
     assert len({worker for worker, _ in groups}) == 2
@@ -199,7 +213,8 @@ def test_errors_keep_their_kind_and_a_timeout_cancels_the_call(on_ray, provider)
         return found
 
     async def check():
-        async with model.connect() as send, RayEngine(on_ray["ray_address"]).connect(model) as pool:
+        async with model.connect() as send, AsyncExitStack() as clients:
+            pool = await RayEngine(on_ray["ray_address"]).connect(model, clients)
             assert await outcomes(pool.send) == await outcomes(send)
             provider.decide = hang
             call = asyncio.create_task(pool.send(HELLO))
@@ -247,37 +262,57 @@ def test_a_node_with_another_version_stops_the_job_and_the_users_ray_stays(clust
     # Workers look first in the driver's folder, so this is what they find installed.
     Path("calibrated_judge-0.0.1.dist-info").mkdir()
     Path("calibrated_judge-0.0.1.dist-info/METADATA").write_text("Name: calibrated-judge\nVersion: 0.0.1\n")
-    with unobtrusive():
-        ray.init(cluster.address)
-    try:
+    with joined_by_the_user(cluster):
         with pytest.raises(FatalError, match=r"version of calibrated-judge is 0\.0\.1.*on every node"):
             score_dataset(rows(3), echo, engine="ray")
         assert ray.is_initialized()
-    finally:
-        ray.shutdown()
     assert provider.count == 0
 
 
-def test_a_local_ray_stays_on_loopback_and_ends_with_the_job(provider, echo):
-    before, started, addresses = set(psutil.Process().children(recursive=True)), set(), set()
+@pytest.fixture
+def proxy(monkeypatch):
+    """A listener that gets every HTTP request which is not for this machine, so that none leaves it."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{listener.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+        yield listener
+
+
+def test_a_local_ray_stays_on_loopback_and_ends_with_the_job(provider, echo, proxy):
+    before, started, addresses = set(psutil.Process().children()), set(), set()
     environment = dict(os.environ)
 
     def look():
-        others = {child for it in before if it.is_running() for child in it.children(recursive=True)}
-        started.update(set(psutil.Process().children()) - before - others)
-        assert not any("dashboard.py" in "".join(it.cmdline()) for it in started)
-        for process in [*started, *workers()]:
-            for it in process.net_connections():
-                addresses.update(end.ip.removeprefix("::ffff:") for end in (it.laddr, it.raddr) if end)
+        (driver,) = set(psutil.Process().children()) - before
+        started.update([driver, *driver.children(recursive=True)])
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                for it in process.net_connections():
+                    addresses.update(end.ip.removeprefix("::ffff:") for end in (it.laddr, it.raddr) if end)
         return scored(1)
 
     provider.decide = lambda body: look()
     assert scores(score_dataset(rows(1), echo, engine="ray")) == [1]
-    assert started
+    assert len(started) > 3
     assert {"127.0.0.1"} <= addresses <= {"127.0.0.1", "::1"}
+    with pytest.raises(BlockingIOError):
+        proxy.accept()
     assert not ray.is_initialized()
-    assert [it for it in started if it.is_running()] == []
-    assert {name: os.environ.get(name) for name in environment} == environment
+    assert psutil.wait_procs(started, timeout=20)[1] == []
+    assert dict(os.environ) == environment
+
+
+def test_a_lost_connection_to_ray_stops_the_job_and_keeps_what_was_paid_for(on_ray, provider, echo):
+    def kill_the_driver():
+        (driver,) = [it for it in psutil.Process().children() if "judge.dispatch.ray.driver" in it.cmdline()]
+        driver.kill()
+
+    with at_call(provider, 5, kill_the_driver), pytest.raises(FatalError, match="connection to Ray ended"):
+        score_dataset(rows(10), echo, concurrency=1, store="kept.db", **on_ray)
+    assert scores(score_dataset(rows(10), echo, store="kept.db")) == [n / 1000 for n in range(10)]
+    assert provider.count == 11
 
 
 def test_a_cluster_that_is_not_there_is_one_clear_error(echo):

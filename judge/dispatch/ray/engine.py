@@ -1,34 +1,61 @@
-"""The choice to carry out a job's requests on Ray. Ray itself is imported at the first cache miss."""
+"""Carries out a job's requests on Ray, which it joins at the first cache miss."""
 
-from contextlib import AbstractAsyncContextManager
+import asyncio
+import json
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import asdict
+from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from judge.common.errors import InputError
-from judge.models.base import Model
-
-if TYPE_CHECKING:
-    from judge.dispatch.ray.pool import Pool
+from judge.common.errors import FatalError, InputError
+from judge.dispatch.ray.driver_process import DriverProcess, Outcome, driver_process
+from judge.dispatch.ray.node import recipe_of, reply_from
+from judge.models.base import Model, Reply, Request, Send
 
 MAX_NODES = 32
 """The default concurrency of the embedded model stops growing here."""
+
+
+class OnRay(NamedTuple):
+    send: Send
+    workers: int
 
 
 class RayEngine:
     def __init__(self, address: str | None) -> None:
         if find_spec("ray") is None:
             raise InputError("The Ray engine needs its extra. Run `pip install 'calibrated-judge[ray]'`.")
-        self._address = address
+        self._address = address or os.environ.get("RAY_ADDRESS") or "local"
+        self._driver: DriverProcess | None = None
+        self._starting = asyncio.Lock()
 
     @staticmethod
     def takes(model: Model) -> bool:
         """Whether a node can rebuild it. A node may not have the code of a user's subclass."""
         return type(model).__module__.startswith("judge.") and model.recipe() is not None
 
-    def connect(self, model: Model) -> AbstractAsyncContextManager["Pool"]:
-        from judge.dispatch.ray.pool import on_ray
+    async def connect(self, model: Model, clients: AsyncExitStack) -> OnRay:
+        """Starts the model's workers. Closing `clients` stops them."""
+        if "ray" in sys.modules and sys.modules["ray"].is_initialized():  # the user's own connection
+            from judge.dispatch.ray.pool import open_pool
 
-        return on_ray(model, self._address)
+            pool = await clients.enter_async_context(open_pool(recipe_of(model), remote=model.remote))
+            return OnRay(partial(_send, pool.carry_out), len(pool.workers))
+        async with self._starting:
+            self._driver = self._driver or await clients.enter_async_context(driver_process(self._address))
+        opened = await self._driver.ask("open", recipe_of(model), model.remote)
+        if "fatal" in opened:
+            raise FatalError(opened["fatal"])
+        carry_out = partial(self._driver.ask, "carry out", opened["pool"])
+        return OnRay(partial(_send, carry_out), opened["workers"])
+
+
+async def _send(carry_out: Callable[[str], Awaitable[Outcome]], request: Request) -> Reply:
+    return reply_from(await carry_out(json.dumps(asdict(request))))
 
 
 def concurrency_on_ray(model: Model, nodes: int = MAX_NODES) -> int:

@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
@@ -15,15 +14,16 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from judge.common.errors import FatalError
-from judge.dispatch.ray.cluster import Node, joined, nodes
-from judge.dispatch.ray.node import NodeWorker, recipe_of, reply_from
-from judge.models.base import CallFailed, Model, Reply, Request
+from judge.dispatch.ray.node import NodeWorker
+from judge.models.base import CallFailed
 from judge.models.secrets import scrubbed
+
+Node = dict[str, Any]
 
 DISTRIBUTION = "calibrated-judge"
 GROUP_SIZE = 32
 GATHER_SECONDS = 0.02
-LOOK_SECONDS = 1.0
+POLL_SECONDS = 1.0
 START_SECONDS = 120.0
 MAX_STARTS = 3
 """On one node, in a row, with no request carried out."""
@@ -31,22 +31,21 @@ MAX_CALLS = 10_000
 
 
 @asynccontextmanager
-async def on_ray(model: Model, address: str | None) -> AsyncIterator["Pool"]:
-    async with joined(address):
-        pool = Pool(model)
-        try:
-            await pool.open()
-            yield pool
-        finally:
-            await pool.close()
+async def open_pool(recipe: str, *, remote: bool) -> AsyncIterator["Pool"]:
+    """`recipe` and `remote` are the model's. This process must have joined Ray."""
+    pool = Pool(recipe, remote=remote)
+    try:
+        await pool.open()
+        yield pool
+    finally:
+        await pool.close()
 
 
 class Pool:
     """Follows the cluster: a node that joins gets a worker, and a worker that dies is replaced."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._recipe = recipe_of(model)
+    def __init__(self, recipe: str, *, remote: bool) -> None:
+        self._recipe, self._remote = recipe, remote
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._watcher: asyncio.Task[None] | None = None
         self._starts = Counter[str]()
@@ -69,16 +68,17 @@ class Pool:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def send(self, request: Request) -> Reply:
+    async def carry_out(self, request: str) -> dict[str, Any]:
+        """Takes a request as JSON, and returns an outcome that `reply_from` reads."""
         if self.workers and not self._fatal:
             worker = min(self.workers, key=lambda worker: (worker.load, worker.asked_at))
-            return reply_from(await worker.ask(json.dumps(asdict(request))))
+            return await worker.ask(request)
         while not (self.workers or self._fatal):
             await self._change()
         if self._fatal:
             raise FatalError(self._fatal)
         # A retry goes through the rate limits. Otherwise all waiting requests would be sent at once.
-        raise CallFailed("provider", "No Ray worker was up.", retry=True, retry_after=0)
+        return {"failed": vars(CallFailed("provider", "No Ray worker was up.", retry=True, retry_after=0))}
 
     async def _change(self) -> None:
         self._changed.clear()
@@ -92,12 +92,12 @@ class Pool:
         try:
             while True:
                 await self._check_nodes()
-                await asyncio.sleep(LOOK_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
         except RayError as error:
             self._stop(f"The Ray cluster does not answer: {scrubbed(str(error), ())}")
 
     async def _check_nodes(self) -> None:
-        for node in await nodes():
+        for node in await asyncio.to_thread(ray.nodes):
             name = node["NodeID"]
             usable = node["Alive"] and node["Resources"].get("CPU") and self._starts[name] < MAX_STARTS
             if usable and name not in self._tasks:
@@ -113,7 +113,7 @@ class Pool:
         actor: Any = None
         # No core is reserved: two models, or the user's own tasks, would wait for each other.
         place = {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(name, soft=False)}
-        gpus = 0.01 if node["Resources"].get("GPU") and not self._model.remote else 0
+        gpus = 0.01 if node["Resources"].get("GPU") and not self._remote else 0
         try:
             async with asyncio.timeout(START_SECONDS):
                 await _check_version(place)
@@ -122,7 +122,7 @@ class Pool:
                 await actor.__ray_ready__.remote()
             if problem := await actor.start.remote(self._recipe):  # A download may take any time.
                 raise FatalError(problem)
-            self.workers.append(worker := _Remote(actor, 1 if self._model.remote else GROUP_SIZE))
+            self.workers.append(worker := _Remote(actor, 1 if self._remote else GROUP_SIZE))
             self._starting.remove(name)
             self._changed.set()
             await worker.lost.wait()
