@@ -10,7 +10,7 @@ from itertools import combinations, count
 import numpy as np
 
 from judge.ranking.choosing import Chooser
-from judge.ranking.record import Answer, Comparisons, Numbering
+from judge.ranking.outcomes import Comparisons, Numbering, SystemAnswer
 from judge.stats import slices
 from judge.stats.ranks import order
 
@@ -22,7 +22,7 @@ random = np.random.default_rng(0)
 
 def comparisons(truth):
     systems = Numbering({str(at): at for at in range(len(truth))})
-    return Comparisons(systems), [Answer(name) for name in systems]
+    return Comparisons(systems), [SystemAnswer(name) for name in systems]
 
 
 def play(found, answers, strengths, a, b, group):

@@ -6,7 +6,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from judge.common.text import one_line
-from judge.probes.report import ProbeName, ProbeReport
+from judge.core.rubric import ProbeName
+from judge.probes.report import ProbeReport
 from judge.views.terminal.tables import explanation_lines, fields, gate_line
 from judge.views.terminal.widgets import COLOURS, heading, plain, table, warnings
 from judge.views.wording import probes as words
