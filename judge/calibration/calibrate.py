@@ -15,7 +15,7 @@ from judge.core.spec import OneOrMany, Share
 from judge.files.labels import Scale, Span, read_span
 from judge.files.read import Source, read_table
 from judge.jobs.job import Job
-from judge.jobs.options import BatchOptions, Count, checked
+from judge.jobs.options import Count, DatasetOptions, checked
 from judge.judging.base import BaseJudge
 from judge.judging.cascade import Cascade
 from judge.judging.function import Judges, as_judges
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 DISAGREEMENTS = 10
 
 
-class CalibrateOptions(BatchOptions, total=False):
+class CalibrateOptions(DatasetOptions, total=False):
     scale: Span | None
     """The labels are grades on this scale, such as "1-5"."""
     pass_grade: float | None

@@ -16,8 +16,8 @@ from judge.core.verdict import Cause
 from judge.dispatch import retries
 from judge.dispatch.batches.deferrals import Deferrals
 from judge.dispatch.connection import Connection
-from judge.dispatch.grouping import ReplyGroup
 from judge.dispatch.ray.engine import RayEngine
+from judge.dispatch.reply_group import ReplyGroup
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import Account, require_price
 from judge.models.base import CallFailed, Model, Reply, Request

@@ -57,7 +57,7 @@ class RowOptions(TypedDict, total=False):
     seed: int
 
 
-class BatchOptions(JobOptions, RowOptions, total=False):
+class DatasetOptions(JobOptions, RowOptions, total=False):
     pass
 
 
@@ -81,7 +81,7 @@ class SuiteOptions(JobOptions, SliceOptions, total=False):
     pass
 
 
-class ScoreOptions(BatchOptions, ProviderBatchOptions, SliceOptions, total=False):
+class ScoreOptions(DatasetOptions, ProviderBatchOptions, SliceOptions, total=False):
     labels: str | None
     """How the labels that correct the pass rate were sampled: `random`, `by-class` or `calibration`.
 
@@ -94,7 +94,7 @@ class ScoreOptions(BatchOptions, ProviderBatchOptions, SliceOptions, total=False
     gate_on: Literal["raw", "corrected"]
 
 
-class RankOptions(BatchOptions, total=False):
+class RankOptions(DatasetOptions, total=False):
     max_pairs: Count | None
     """The most pairs to judge. Without it, 100 for each system."""
     scale: str | tuple[float, float] | None

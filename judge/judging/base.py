@@ -61,21 +61,21 @@ class BaseJudge(ABC):
         """A digest of each thing that can change its scores, so that a change can be named."""
 
     @abstractmethod
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         """The verdict before calibration. Another `sample` number asks the model afresh."""
 
     @cached_property
     def fingerprint(self) -> str:
         return digest(self.parts, 16)
 
-    async def verdict(self, case: Case, run: Run, job: Dispatcher, sample: int = 0) -> Verdict:
+    async def verdict(self, case: Case, run: Run, dispatcher: Dispatcher, sample: int = 0) -> Verdict:
         if run.unread:
             return Verdict(score=None, error="unreadable", reason=run.unread[0])
         evidence = Evidence.of(case, run, self.needs)
         if lacking := [field for field in self.needs if not evidence.has(field)]:
             reason = f"The rubric needs {' and '.join(f'`{field}`' for field in lacking)}, and there is none."
             return Verdict(score=None, error="missing_field", reason=reason)
-        verdict = await self.raw_verdict(evidence, job, sample)
+        verdict = await self.raw_verdict(evidence, dispatcher, sample)
         if verdict.claims and not verdict.members:
             verdict = verdict.model_copy(update={"claims": _as_given(verdict.claims, case, run)})
         if self.calibration is None:

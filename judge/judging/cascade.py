@@ -65,11 +65,11 @@ class Cascade(Composite):
             return verdict.error == "pending"
         return _has_band(self.members[index]) or certainty(verdict.score) >= (self.min_certainty or 0)
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         asked: list[Verdict] = []
         last = None
         for index in range(len(self.members)):
-            asked.append(verdict := await self._ask_member(index, evidence, job, sample))
+            asked.append(verdict := await self._ask_member(index, evidence, dispatcher, sample))
             if last is None and self.stops_at(index, verdict):
                 last = index
             if last is not None and not self._asks_all:

@@ -69,9 +69,11 @@ class Composite(BaseJudge):
     def can_miss(self) -> bool:
         return any(member.can_miss for member in self.members)
 
-    async def _ask_member(self, index: int, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def _ask_member(
+        self, index: int, evidence: Evidence, dispatcher: Dispatcher, sample: int
+    ) -> Verdict:
         member = self.members[index]
-        verdict = await member.verdict(evidence.case, evidence.run, job, sample)
+        verdict = await member.verdict(evidence.case, evidence.run, dispatcher, sample)
         bar, source = member.bar()
         own = {"judge": self.labels[index], "min_score": None if source == "default" else bar}
         return verdict.model_copy(update=own)

@@ -65,7 +65,7 @@ class FunctionJudge(BaseJudge):
         name = self._model.name.rpartition(":")[2]
         return {"function": digest(name, 16), "version": digest(self._version, 16)}
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         case, run = evidence.case, evidence.run
         values: dict[str, Any] = {
             "input": evidence.input,
@@ -85,7 +85,7 @@ class FunctionJudge(BaseJudge):
                 return Verdict(score=None, error="missing_field", reason=reason)
             given.pop("log", None)
         content = json.dumps(given, ensure_ascii=False, default=str)
-        answer = await job.ask(
+        answer = await dispatcher.ask(
             self._model, Request([{"role": "user", "content": content}], sample=sample), _read
         )
         if answer.failure:

@@ -197,8 +197,8 @@ class Judge(BaseJudge):
             case, run = with_chat(case, run, messages)
         return self._method.request(Evidence.of(case, run, self.needs)).messages
 
-    async def verdict(self, case: Case, run: Run, job: Dispatcher, sample: int = 0) -> Verdict:
-        verdict = await super().verdict(case, run, job, sample)
+    async def verdict(self, case: Case, run: Run, dispatcher: Dispatcher, sample: int = 0) -> Verdict:
+        verdict = await super().verdict(case, run, dispatcher, sample)
         if not (self._row_notes or self.calibration):
             return verdict
         notes = [note for note in self._row_notes if note in self.notes]
@@ -207,21 +207,21 @@ class Judge(BaseJudge):
             notes.append(SAW_REFERENCE)
         return verdict.model_copy(update={"notes": [*verdict.notes, *notes]}) if notes else verdict
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         if self.samples == 1:
-            return await self._judge_once(evidence, job, sample)
+            return await self._judge_once(evidence, dispatcher, sample)
         # No two values of `sample` share a number, so they share no cached reply.
         numbers = range(sample * self.samples, (sample + 1) * self.samples)
-        asks = [partial(self._judge_once, evidence, job, number) for number in numbers]
+        asks = [partial(self._judge_once, evidence, dispatcher, number) for number in numbers]
         verdicts = await ask_all(asks, self.models)
         members = [it.model_copy(update={"judge": f"sample {n}"}) for n, it in enumerate(verdicts, 1)]
         return pooled(members, "mean", [self.can_miss] * self.samples)
 
-    async def _judge_once(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
-        method, ask = self._method, partial(self.ask, job, sample)
+    async def _judge_once(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
+        method, ask = self._method, partial(self.ask, dispatcher, sample)
 
         def is_saved(by: Method) -> bool:
-            return job.has_reply(self.model, self._as_sent(by.request(evidence), sample))
+            return dispatcher.has_reply(self.model, self._as_sent(by.request(evidence), sample))
 
         if isinstance(method, WithClaims) and is_saved(method.plain) and not is_saved(method):
             verdict = await method.plain.judge(evidence, ask)
@@ -234,11 +234,13 @@ class Judge(BaseJudge):
         return replace(request, settings={**request.settings, **self.settings}, sample=sample)
 
     async def ask(
-        self, job: Dispatcher, sample: int, request: Request, read: Callable[[Reply], Verdict]
+        self, dispatcher: Dispatcher, sample: int, request: Request, read: Callable[[Reply], Verdict]
     ) -> Verdict:
         if (unread := unreadable(request, self.model)) is not None:
             return unread
-        answer = await job.ask(self.model, self._as_sent(request, sample), read, self.max_call_cost_usd)
+        answer = await dispatcher.ask(
+            self.model, self._as_sent(request, sample), read, self.max_call_cost_usd
+        )
         paid = {
             "usage": answer.usage,
             "cost_usd": answer.cost_usd,

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from judge.core.rubric import Criterion, Rubric
 from judge.core.verdict import Grade, Verdict
 from judge.evidence.evidence import Evidence
-from judge.judging.prompt import ChatMethod, Graded, strict_object
+from judge.judging.prompt import ChatMethod, GradedCriterion, strict_object
 from judge.judging.weights import weigh
 from judge.models.base import Reply, Request
 from judge.models.replies import after_reasoning, parse
@@ -68,7 +68,7 @@ class LogprobMethod(ChatMethod):
         return replace(super().request(evidence), settings=self._settings)
 
     def _plain(self, reply: Reply, notes: list[str]) -> Verdict:
-        graded = parse(Graded, reply.text)
+        graded = parse(GradedCriterion, reply.text)
         parsed = Grade(score=_FIFTHS.scale[_FIFTHS.grade_of(graded.grade)])
         grade = _refined(parsed, _FIFTHS, dict(_value_tokens(reply)).get(("grade",)))
         return Verdict(score=grade.score, raw_score=grade.score, reason=graded.reason, **_how([grade], notes))

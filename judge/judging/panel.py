@@ -39,11 +39,13 @@ class Panel(Composite):
     def _settings(self) -> object:
         return self.combine
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         prints = [member.fingerprint for member in self.members]
         # Equal members would share one cached reply, so each has sample numbers of its own.
         asks = [
-            partial(self._ask_member, n, evidence, job, sample * prints.count(it) + prints[:n].count(it))
+            partial(
+                self._ask_member, n, evidence, dispatcher, sample * prints.count(it) + prints[:n].count(it)
+            )
             for n, it in enumerate(prints)
         ]
         return pooled(await ask_all(asks, self.models), self.combine, [it.can_miss for it in self.members])

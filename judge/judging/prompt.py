@@ -51,7 +51,7 @@ class _Scored(BaseModel):
     score: Annotated[Share, BeforeValidator(_not_a_boolean)]
 
 
-class Graded(BaseModel, defer_build=True):
+class GradedCriterion(BaseModel, defer_build=True):
     reason: str = ""
     grade: bool | int | str
 
@@ -164,7 +164,7 @@ def _titled(label: str, text: str) -> str:
 
 def _grade(criterion: Criterion, given: Any) -> Grade:
     try:
-        graded = Graded.model_validate(given)
+        graded = GradedCriterion.model_validate(given)
     except ValidationError:
         raise ValueError(f"The criterion {criterion.name!r} has no grade.") from None
     return Grade(score=criterion.scale[criterion.grade_of(graded.grade)], reason=graded.reason)
@@ -174,7 +174,7 @@ def _system_prompt(rubric: Rubric, instructions: str | None, form: str | None) -
     sections = [ROLE, rubric_section(rubric, instructions)]
     if rubric.examples:
         shown = (_example(rubric, number, example) for number, example in enumerate(rubric.examples, 1))
-        sections.append("# Graded examples\n" + "\n\n".join(shown))
+        sections.append("# GradedCriterion examples\n" + "\n\n".join(shown))
     if rubric.criteria:
         form = '{"criteria": {"<name>": {"reason": "<one sentence>", "grade": "<grade>"}, ...}, '
         form += '"reason": "<one or two sentences on the whole>"}\nGrade every criterion, each on its own.'

@@ -44,7 +44,7 @@ class RecordedScores(BaseJudge):
     def _read(self, value: object) -> float | None:
         return read_score(value, self._span, "scale:")
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         data = evidence.run.data
         try:
             score = self._read(cell(data, self._column)) if isinstance(data, Mapping) else None

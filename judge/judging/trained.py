@@ -90,7 +90,7 @@ class TrainedJudge(BaseJudge):
         bar, source = super().bar(of_call)
         return (MIN_SCORE, "training") if source == "default" else (bar, source)
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         return await asyncio.to_thread(self._verdict, evidence)
 
     def _verdict(self, evidence: Evidence) -> Verdict:

@@ -49,7 +49,7 @@ class PairJudge(BaseJudge):
     def info(self, min_score: float | None) -> JudgeInfo:
         return self._judge.info(min_score)
 
-    async def raw_verdict(self, evidence: Evidence, job: Dispatcher, sample: int) -> Verdict:
+    async def raw_verdict(self, evidence: Evidence, dispatcher: Dispatcher, sample: int) -> Verdict:
         case, answers = evidence.case, evidence.run.data
         for side, run in (("a", answers.a), ("b", answers.b)):
             if not run.completed:
@@ -68,11 +68,11 @@ class PairJudge(BaseJudge):
             and fits
             and all(side.has(need) for side in (first, second) for need in self._judge.needs)
         ):
-            return await _in_both_orders(self._chat_judge, first, second, job)
-        return await self._by_scores(case, answers, job)
+            return await _in_both_orders(self._chat_judge, first, second, dispatcher)
+        return await self._by_scores(case, answers, dispatcher)
 
-    async def _by_scores(self, case: Case, answers: AnswerPair, job: Dispatcher) -> Verdict:
-        a, b = verdicts = [await self._judge.verdict(case, run, job) for run in (answers.a, answers.b)]
+    async def _by_scores(self, case: Case, answers: AnswerPair, dispatcher: Dispatcher) -> Verdict:
+        a, b = verdicts = [await self._judge.verdict(case, run, dispatcher) for run in (answers.a, answers.b)]
         if a.score is None or b.score is None:
             return _with_costs(a if a.score is None else b, verdicts)
         reason = f"a scores {a.score:.3g}: {a.reason} b scores {b.score:.3g}: {b.reason}"
@@ -80,7 +80,7 @@ class PairJudge(BaseJudge):
         return _with_costs(Verdict(score=POINTS[winner], reason=reason), verdicts)
 
 
-async def _in_both_orders(judge: Judge, a: Evidence, b: Evidence, job: Dispatcher) -> Verdict:
+async def _in_both_orders(judge: Judge, a: Evidence, b: Evidence, dispatcher: Dispatcher) -> Verdict:
     for evidence in (a, b):
         if (lacking := lacks_log(evidence, judge.rubric)) is not None:
             return lacking
@@ -88,7 +88,7 @@ async def _in_both_orders(judge: Judge, a: Evidence, b: Evidence, job: Dispatche
     picks = []
     for order in ((a, b), (b, a)):
         request = request_for(judge, *order)
-        picks.append(pick := await judge.ask(job, 0, request, unquoted(read_preference, request)))
+        picks.append(pick := await judge.ask(dispatcher, 0, request, unquoted(read_preference, request)))
         if pick.score is None:
             return _with_costs(pick, picks)
     forward, backward = picks

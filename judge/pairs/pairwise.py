@@ -8,7 +8,7 @@ from judge.common.sync import blocking
 from judge.files.read import Source
 from judge.files.write import check_fits, check_writable
 from judge.jobs.job import Graded, Job
-from judge.jobs.options import BatchOptions, checked
+from judge.jobs.options import DatasetOptions, checked
 from judge.judging.base import BaseJudge
 from judge.pairs.pair_judge import PairJudge
 from judge.pairs.report import PairwiseReport, export_pairs, pairwise_report
@@ -24,13 +24,13 @@ async def apairwise(
     other: Source | Report | None = None,
     *,
     out: str | Path | None = None,
-    **options: Unpack[BatchOptions],
+    **options: Unpack[DatasetOptions],
 ) -> PairwiseReport:
     """Picks between `output_a` and `output_b` of each row, in both orders.
 
     Given `other` too, `rows` holds the answers of a and `other` those of b, and they are joined by id.
     """
-    options = checked(BatchOptions, options)
+    options = checked(DatasetOptions, options)
     judges = [PairJudge(judge)]
     for source in (rows, other) if out is not None else ():
         check_writable(out or "", Path(source) if isinstance(source, str | Path) else None)

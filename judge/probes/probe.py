@@ -12,7 +12,7 @@ from judge.core.run import Run
 from judge.dispatch.dispatcher import Dispatcher
 from judge.files.read import Source
 from judge.jobs.job import Job
-from judge.jobs.options import BatchOptions, checked
+from judge.jobs.options import DatasetOptions, checked
 from judge.judging.base import BaseJudge
 from judge.judging.function import as_judge
 from judge.probes.changed_answers import (
@@ -45,14 +45,14 @@ async def aprobe(
     probes: Sequence[ProbeName] | None = None,
     max_fooled: float = DEFAULT_MAX_FOOLED,
     wordings: Wordings | None = None,
-    **options: Unpack[BatchOptions],
+    **options: Unpack[DatasetOptions],
 ) -> ProbeReport:
     """Gives the judge answers that should not pass, on one row from each of up to 100 groups.
 
     `sample` or `limit` sets another number. `probes` names those to run, whatever the rubric says.
     `wordings` replaces a probe's own. The gate fails if any probe fools more than `max_fooled` of its rows.
     """
-    options = checked(BatchOptions, options, max_fooled=max_fooled)
+    options = checked(DatasetOptions, options, max_fooled=max_fooled)
     judge = as_judge(judge) if callable(judge) else judge
     if not isinstance(judge, BaseJudge):
         raise InputError(f"probe takes one Judge and then the rows, not {type(judge).__name__} first.")

@@ -7,22 +7,18 @@ from typing import cast, get_args
 from judge.common.errors import InputError, suggest
 from judge.common.shipped import shipped
 from judge.core.result import Result
-from judge.evidence.evidence import Evidence, row_key
 from judge.files.catalogue import catalogue
-from judge.files.fields import RANDOM_COLUMN, folded
-from judge.files.labels import Label, Scale, has_labels, read_label
-from judge.files.layout import Layout
-from judge.files.read import Record
+from judge.files.labels import Scale
 from judge.jobs.options import ScoreOptions
 from judge.judging.base import BaseJudge
 from judge.reports.corrected import LABELS_UNUSED, Corrected, Design
 from judge.reports.estimate import corrected_rate
 from judge.reports.label_counts import LabelCounts, decision
 from judge.running.dataset import Dataset, Row
+from judge.running.row_labels import RowLabels, key_of
 from judge.score_map.calibration import Calibration, shipped_calibrations
 from judge.stats import corrected as stats
 from judge.stats.corrected import Cells
-from judge.store.labels import random_sample, saved_entries
 
 _HOW = "--labels random, or --labels by-class if they were picked by their true class"
 
@@ -41,78 +37,39 @@ class Correction:
         self._gated = options.get("gate_on") == "corrected"
         reviewed = (options.get("labels") or "").strip().lower() == "review"
         self._design = "random" if reviewed else _design(options.get("labels"))
-        self._scale = Scale.of(options.get("scale"), options.get("pass_grade"))
-        self._by_id = self._read_by_id()
+        self._labels: RowLabels | None = None
         self._warnings: list[str] = []
         self._counts = LabelCounts()
         self.notes: list[str] = []
-        self._layout = self._label_layout()
-        if reviewed:
-            self._by_id = self._read_reviewed()
 
         if self._gated and min_pass_rate is None:
             raise InputError("--gate-on corrected needs a bar. Give --min-pass-rate.")
         if (self._design or self._gated) and not judges:
             raise InputError("There is no judge whose pass rate could be corrected. Give a rubric.")
         if self._design in ("random", "by-class"):
-            self._check_labels()
-        elif self._by_id is not None or self._scale:
+            self._labels = RowLabels(dataset, options, from_review=reviewed)
+            self.notes += self._labels.notes
+            self._check_labels(self._labels)
+        elif options.get("labels_by_id") is not None or Scale.of(
+            options.get("scale"), options.get("pass_grade")
+        ):
             raise InputError(f"Say how the labelled rows were sampled: {_HOW}.")
         else:
             self._try_calibration()
 
-    def _read_by_id(self) -> dict[str, Label] | None:
-        if (given := self._options.get("labels_by_id")) is None:
-            return None
-        layout = Layout("labels_by_id", {"label": "label"}, [])
-        records = {str(id): Record(0, f"id {id!r}", {"label": label}) for id, label in given.items()}
-        return {id: read_label(layout, record, self._scale) for id, record in records.items()}
-
-    def _label_layout(self) -> Layout:
-        """In a file that `judge review` exported, `label` also holds rows that were picked as hard."""
-        columns = self._dataset.joined or {column: column for column in self._dataset.columns}
-        for name, column in columns.items() if self._design in ("random", "by-class") else ():
-            if folded(name) == folded(RANDOM_COLUMN):
-                self.notes.append(f"Only the labels in {column!r} correct the pass rate.")
-                return Layout(self._dataset.name, {"label": column}, [])
-        return self._dataset.layout
-
-    def _read_reviewed(self) -> dict[str, Label]:
-        if self._by_id is not None or self._scale or self._dataset.joined:
-            raise InputError("--labels review reads the store's labels, and takes no others and no --scale.")
-        rows = [(row.case.name, _key(row) if row.run.completed else None) for row in self._dataset]
-        sample = random_sample(saved_entries(self._dataset.store), [key for _, key in rows])
-        if not sample.labels and not sample.waiting:
-            raise InputError(
-                f"The store has no labels from the random queue for {self._dataset.name}. "
-                "Give some in `judge review`, or use the same --store and --map as when you labelled."
-            )
-        self.notes += sample.notes()
-        return {rows[place][0]: Label(passed) for place, passed in sample.labels.items()}
-
-    def _label(self, row: Row) -> Label:
-        if self._design == "calibration":
-            return Label(None)
-        if self._by_id is not None:
-            return self._by_id.get(row.case.name, Label(None))
-        return read_label(self._layout, row.record, self._scale)
-
-    def _check_labels(self) -> None:
-        name = self._dataset.name
-        if self._by_id is None and not has_labels(self._layout):
-            raise InputError(f"{name} has no `label` column. Add one, or name it with --map label=COLUMN.")
-        unmatched, classes, split = set(self._by_id or ()), Counter[bool](), 0
+    def _check_labels(self, labels: RowLabels) -> None:
+        unmatched, classes, split = set(labels.by_id or ()), Counter[bool](), 0
         calibrations = [judge.calibration for judge in self._judges if judge.calibration]
         fitted, tuned = {key for it in calibrations for key in it.sample.split()}, False
         for row in self._dataset:
             unmatched.discard(row.case.name)
-            label = self._label(row)
+            label = labels.of(row)
             split += label.passed is None and bool(label.ratings)
             if label.passed is not None and row.run.completed:
                 classes[label.passed] += 1
-                tuned = tuned or (bool(fitted) and _key(row) in fitted)
+                tuned = tuned or (bool(fitted) and key_of(row) in fitted)
         if unmatched and self._dataset.whole:
-            raise InputError(f"labels_by_id: {name} has no row with the id {min(unmatched)!r}.")
+            raise InputError(f"labels_by_id: {self._dataset.name} has no row with the id {min(unmatched)!r}.")
         if split:
             self._warnings.append(f"Rows whose raters are evenly split count as unlabelled: {split:,}.")
         if not classes:
@@ -152,7 +109,7 @@ class Correction:
         def keys() -> Iterator[str]:
             for row in self._dataset:
                 bars.update([] if row.case.min_score is None else [row.case.min_score])
-                yield _key(row)
+                yield key_of(row)
 
         shared = calibration.fitted_among(keys())
         if others := bars - {calibration.threshold}:
@@ -175,17 +132,14 @@ class Correction:
     def add(self, row: Row, result: Result) -> None:
         if self._design is not None:
             passed, sure_fail = decision(result.status, result.marks.values())
-            self._counts.add(row.case.group, self._label(row).passed, passed, sure_fail)
+            label = self._labels.of(row).passed if self._labels else None
+            self._counts.add(row.case.group, label, passed, sure_fail)
 
     def finish(self) -> Corrected | None:
         if self._design is None:
             return None
         seed, calibration = self._options.get("seed", 0), self._judges[0].calibration
         return corrected_rate(self._counts, self._design, seed, calibration, self._warnings)
-
-
-def _key(row: Row) -> str:
-    return row_key(Evidence.of(row.case, row.run))
 
 
 def _design(given: str | None) -> Design | None:

@@ -14,7 +14,7 @@ from judge.dispatch.dispatcher import Answer, Dispatcher
 from judge.dispatch.spend import most_usage
 from judge.files.read import Source
 from judge.jobs.job import Job
-from judge.jobs.options import BatchOptions, JobOptions, checked
+from judge.jobs.options import DatasetOptions, JobOptions, checked
 from judge.judging.function import Judges, as_judges
 from judge.models.base import CallFailed, Request
 from judge.running.dataset import Dataset
@@ -66,15 +66,15 @@ class _Counter(Dispatcher):
         self.first: list[Message] = []
         self._seen = Seen()
 
-    async def _call(self, line: Connection, key: str, request: Request, *_: Any) -> Answer[Any]:
+    async def _call(self, connection: Connection, key: str, request: Request, *_: Any) -> Answer[Any]:
         if self._seen.add(key) or not self._cache:
-            most = most_usage(line.model, request)
+            most = most_usage(connection.model, request)
             reasons = json.dumps(request.schema).count('"reason": {') or 1
             likely = Usage(
                 input_tokens=most.input_tokens // BYTES_PER_TOKEN,
                 output_tokens=min(reasons * TOKENS_PER_REASON, most.output_tokens),
             )
-            price = line.model.price
+            price = connection.model.price
             self.calls += 1
             self.usage += likely
             self.first = self.first or request.messages
@@ -84,10 +84,10 @@ class _Counter(Dispatcher):
 
 
 async def adry_run(
-    source: Source, judge: Judges = None, *, checks: Checks | None = None, **options: Unpack[BatchOptions]
+    source: Source, judge: Judges = None, *, checks: Checks | None = None, **options: Unpack[DatasetOptions]
 ) -> Estimate:
     """Checks the rows as `score_dataset` would, and estimates the calls that `store` cannot answer."""
-    options = checked(BatchOptions, options)
+    options = checked(DatasetOptions, options)
     judges = as_judges(judge)
     of_the_cache: JobOptions = {"store": options.get("store"), "cache": options.get("cache", True)}
     async with Job(of_the_cache, judges, dispatcher=_Counter) as job:

@@ -6,13 +6,13 @@ from typing import Annotated
 from pydantic import Field
 
 from judge.files.labels import Span
-from judge.jobs.options import BatchOptions
+from judge.jobs.options import DatasetOptions
 
 OnProgress = Callable[[int, int], object]
 """Called with how many verdicts are done, and how many there are to do."""
 
 
-class TuningOptions(BatchOptions, total=False):
+class TuningOptions(DatasetOptions, total=False):
     scale: Span | None
     pass_grade: float | None
     max_calls: Annotated[int, Field(ge=0)] | None
