@@ -174,7 +174,7 @@ def _system_prompt(rubric: Rubric, instructions: str | None, form: str | None) -
     sections = [ROLE, rubric_section(rubric, instructions)]
     if rubric.examples:
         shown = (_example(rubric, number, example) for number, example in enumerate(rubric.examples, 1))
-        sections.append("# GradedCriterion examples\n" + "\n\n".join(shown))
+        sections.append("# Graded examples\n" + "\n\n".join(shown))
     if rubric.criteria:
         form = '{"criteria": {"<name>": {"reason": "<one sentence>", "grade": "<grade>"}, ...}, '
         form += '"reason": "<one or two sentences on the whole>"}\nGrade every criterion, each on its own.'
