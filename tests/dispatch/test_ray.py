@@ -20,6 +20,7 @@ from judge.dispatch.ray.cluster import SETTINGS, without_cloud_lookup
 from judge.dispatch.ray.engine import RayEngine, concurrency_on_ray
 from judge.models.base import CallFailed, Price, Request
 from judge.models.choose import choose_model
+from judge.store.database import Store
 
 with mock.patch.dict(os.environ, SETTINGS):
     ray = pytest.importorskip("ray", reason="the `ray` extra is not installed")
@@ -304,15 +305,23 @@ def test_a_local_ray_stays_on_loopback_and_ends_with_the_job(provider, echo, pro
     assert dict(os.environ) == environment
 
 
-def test_a_lost_connection_to_ray_stops_the_job_and_keeps_what_was_paid_for(on_ray, provider, echo):
-    def kill_the_driver():
-        (driver,) = [it for it in psutil.Process().children() if "judge.dispatch.ray.driver" in it.cmdline()]
-        driver.kill()
+def kill_the_driver():
+    (driver,) = [it for it in psutil.Process().children() if "judge.dispatch.ray.driver" in it.cmdline()]
+    driver.kill()
 
+
+def test_a_lost_connection_to_ray_stops_the_job_and_keeps_what_was_paid_for(on_ray, provider, echo):
     with at_call(provider, 5, kill_the_driver), pytest.raises(FatalError, match="connection to Ray ended"):
         score_dataset(rows(10), echo, concurrency=1, store="kept.db", **on_ray)
     assert scores(score_dataset(rows(10), echo, store="kept.db")) == [n / 1000 for n in range(10)]
     assert provider.count == 11
+
+
+def test_a_call_in_flight_when_the_connection_is_lost_stays_charged(on_ray, provider, echo):
+    with at_call(provider, 1, kill_the_driver), pytest.raises(FatalError, match="connection to Ray ended"):
+        score_dataset(rows(1), echo, store="kept.db", max_cost_usd=1, **on_ray)
+    assert Store("kept.db").first("SELECT usd FROM spend")[0] > 1e-4
+    assert provider.count == 1
 
 
 def test_a_cluster_that_is_not_there_is_one_clear_error(echo):

@@ -13,6 +13,8 @@ Outcome = dict[str, Any]
 MAX_LINE_BYTES = 2**30
 STOP_SECONDS = 30
 _ENDED = {"fatal": "The connection to Ray ended. Check `ray status`, then run the same command again."}
+LOST = dict(_ENDED)
+"""The outcome of a command that had been sent when the process ended."""
 
 
 @asynccontextmanager
@@ -72,7 +74,7 @@ class DriverProcess:
                 self._deliver(*json.loads(line))
         finally:
             for id in self._waiting:
-                self._deliver(id, _ENDED)
+                self._deliver(id, LOST)
 
     def _deliver(self, id: int, outcome: Outcome) -> None:
         if (waiting := self._waiting.get(id)) and not waiting.done():

@@ -12,9 +12,9 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from judge.common.errors import FatalError, InputError
-from judge.dispatch.ray.driver_process import DriverProcess, Outcome, driver_process
+from judge.dispatch.ray.driver_process import LOST, DriverProcess, Outcome, driver_process
 from judge.dispatch.ray.node import recipe_of, reply_from
-from judge.models.base import Model, Reply, Request, Send
+from judge.models.base import CallFailed, Model, Reply, Request, Send
 
 MAX_NODES = 32
 """The default concurrency of the embedded model stops growing here."""
@@ -55,7 +55,11 @@ class RayEngine:
 
 
 async def _send(carry_out: Callable[[str], Awaitable[Outcome]], request: Request) -> Reply:
-    return reply_from(await carry_out(json.dumps(asdict(request))))
+    outcome = await carry_out(json.dumps(asdict(request)))
+    if outcome is LOST:
+        # The call may have been made, so it stays charged. The retry then stops the job.
+        raise CallFailed("provider", LOST["fatal"], retry=True, retry_after=0, maybe_billed=True)
+    return reply_from(outcome)
 
 
 def concurrency_on_ray(model: Model, nodes: int = MAX_NODES) -> int:
