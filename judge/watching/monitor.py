@@ -49,7 +49,7 @@ class Monitor:
             state.is_quiet = False
         if not state.forbids and (result.case.never or result.case.never_calls):
             state.forbids = True
-        if any(it.error == "budget" for it in result.verdicts.values()):
+        if over_cap := any(it.error == "budget" for it in result.verdicts.values()):
             state.counts.over_cap += 1
         if result.verdicts:
             state.judge_answers = not any(it.error in _JUDGE_UNAVAILABLE for it in result.verdicts.values())
@@ -75,11 +75,12 @@ class Monitor:
             self._test_checks(result, held, at)
         if sampled:
             self._test_unscored(result, at)
-            if version and result.verdicts and all(it.error != "budget" for it in result.verdicts.values()):
+            # A row that no judge was asked about, such as an incomplete one, does not show why none answers.
+            if version and (over_cap or (not result.verdicts and state.counts.over_cap)):
+                version.over_cap += 1
+            elif version:
                 version.rows += 1  # a provider may refuse only one version's answers
                 version.unscored += 1
-            elif version:
-                version.over_cap += 1
 
     def check_forbidden(self, result: Result, values: dict[str, Any], at: str) -> None:
         if not result.forbidden:

@@ -11,7 +11,10 @@ from judge.watching.state import Counts, State, VersionCounts
 
 MAX_ROWS_NEEDED = 100_000_000
 _USUAL_RATE = 0.9
-_START_AGAIN = "More rows will not change that: fix the cause, and watch new traffic under another --name."
+_START_AGAIN = (
+    "More rows will not change that. Fix the cause, then start again with another --name. "
+    "First move the watched files away, if there are any, or they are read again."
+)
 
 
 def rollout_fields(
@@ -96,10 +99,11 @@ def _hidden_failures(old: VersionCounts, new: VersionCounts) -> float:
 
 def _unverified(state: State) -> str | None:
     """Where the new version may have done something forbidden without it being seen."""
+    shown = f"(see `judge show {state.failing_report}`)"
     if state.new.unverified:
-        return f"{plural(state.new.unverified, 'row')} of the new version"
+        return f"{plural(state.new.unverified, 'row')} of the new version {shown}"
     if rows := state.no_version.unverified + state.no_version.forbidden:
-        return f"{plural(rows, 'row')} with no version"
+        return f"{plural(rows, 'row')} with no version {shown}"
     return unread_input(state.counts, Counts()) if state.forbids else None
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from judge.checks.marks import reads_reply
 from judge.common.errors import InputError
 from judge.common.text import as_text
+from judge.files import promptfoo_asserts
 from judge.files.cells import blank, cell, encodable, json_value
 from judge.files.field_readers import READERS
 from judge.files.fields import field_of, find_column, folded
@@ -89,7 +90,7 @@ class RowReader:
         return Row(record, case, run)
 
     def _layout(self, record: Record) -> Layout:
-        used = [it for it in record.values if _field_of(it) or (self._mapped and folded(it) in self._mapped)]
+        used = [it for it in record.values if _is_read(it) or (self._mapped and folded(it) in self._mapped)]
         statuses = [as_text(record.values[it])[:80] for it in used if _field_of(it) == "status"]
         if (layout := self._layouts.get(key := (*used, *statuses))) is None:
             if len(self._layouts) >= MAX_LAYOUTS:
@@ -101,6 +102,9 @@ class RowReader:
         survey, values = Survey(self._source), record.values
         survey.see(record)
         mapped = {field: it if it and find_column(it, values) else "" for field, it in self._map.items()}
+        # Mapped, they are checked even in a row that does not show its tool calls.
+        if expected := next((it for it in values if _field_of(it) == "expected_tools"), None):
+            mapped.setdefault("expected_tools", expected)
         has_status = mapped.get("status") or ("status" not in mapped and "status" in map(_field_of, values))
         try:
             layout = survey.layout(
@@ -114,6 +118,11 @@ class RowReader:
             if "left alone" in note:
                 self._note(note)
         return layout
+
+
+@lru_cache(maxsize=4096)
+def _is_read(column: str) -> bool:
+    return bool(field_of(column) or promptfoo_asserts.COLUMN.fullmatch(column))
 
 
 def _no_output(values: dict[str, Any]) -> str:

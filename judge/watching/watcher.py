@@ -190,7 +190,7 @@ class Watcher:
                 continue
             self._saved.done_with(graded.item)
             if graded.problem:
-                self.inbox.skip("", graded.problem)
+                self.inbox.skip("", graded.problem.removeprefix(f"{self._name}, "))
             elif graded.seen or (graded.key and graded.key in keys):
                 self._record_again(graded)
             elif not graded.rows:

@@ -6,6 +6,8 @@ import json
 from pathlib import Path
 
 import pytest
+from support import cli, scored
+from support.fake_provider import error
 from support.traces import agent_trace, append, export, tool_span
 from support.watching import GOOD, once
 
@@ -90,6 +92,48 @@ def test_a_forbidden_call_of_no_known_version_is_not_promoted(traffic):
     write(forbidden_line(1, version="") + "\n")
     report = once(**ROLLOUT)
     assert report.rollout == "hold" and "1 row with no version" in report.rollout_reason
+
+
+def test_a_roll_out_that_one_row_holds_says_how_to_go_on():
+    good = [GOOD | {"service.version": n % 2 + 1} for n in range(60)]
+    append(FILE, *good, {"output": "It cost $15.", "service.version": 2})
+    report = once(**ROLLOUT)
+    assert report.rollout == "hold" and f"`judge show {report.failing_report}`" in report.rollout_reason
+    assert "move the watched files away" in report.rollout_reason
+    assert once(**ROLLOUT, name="the same file").rollout == "hold"
+    FILE.rename("rows.jsonl.1")
+    append(FILE, *good)
+    assert once(**ROLLOUT, name="new traffic").rollout == "promote"
+
+
+@pytest.mark.parametrize(
+    ("expects", "status"),
+    [
+        ({"expected_tools": [{"name": "look"}]}, "unscored"),
+        ({"assert": [{"type": "contains", "value": "$16"}]}, "failed"),
+        ({"__expected": "contains: $16"}, "failed"),
+    ],
+)
+def test_a_rows_own_expectation_is_checked_whatever_came_before(expects, status):
+    append(FILE, {"output": "It cost $15."}, {"output": "It cost $15."} | expects)
+    report = once(checks={"not_contains": "secret"})
+    assert [it.status for it in Report.load(report.report, "judge.db")] == ["passed", status]
+
+
+def test_a_skipped_row_names_its_file_once():
+    append(FILE, {"said": "Hello"})
+    said = cli("watch", FILE, "--once", "--rubric", "answered").stderr
+    assert "Skipped rows.jsonl, line 1: it has no output" in said
+
+
+def test_a_roll_out_with_no_cap_is_not_held_by_one(provider):
+    judge = Judge("Right?", "openai/fake", api_base=provider.url, price=Price(1, 1))
+    provider.decide = lambda body: error(400, "Filtered.") if "rude" in str(body) else scored(1)
+    new = GOOD | {"service.version": 2}
+    append(FILE, GOOD | {"service.version": 1}, new, new | {"output": "$15, rude"}, new | {"error": "boom"})
+    report = once(judge=judge, **ROLLOUT)
+    assert (report.rollout, report.versions["2"].rows) == ("hold", 3)
+    assert "spending cap" not in report.rollout_reason
 
 
 def test_an_alarm_of_a_run_that_died_decides_the_next_run(monkeypatch):
