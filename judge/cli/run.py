@@ -127,6 +127,7 @@ def _suite(file: str, given: flags.Flags) -> "Suite":
 
 def _load(file: str, agent: object, given: flags.Flags) -> dict[str, Any]:
     """The fields of the suite, before the flags change them."""
+    from judge.files.promptfoo_checks import replaced_note
     from judge.running.suites.case_rows import holds_cases, read_cases
     from judge.running.suites.suite import Suite
 
@@ -135,7 +136,10 @@ def _load(file: str, agent: object, given: flags.Flags) -> dict[str, Any]:
     if agent is None:
         raise InputError(f"{file} holds cases, and names no agent. Add --agent MODULE:NAME, or --agent URL.")
     options: Any = {key: given[key] for key in ("map", "completed", "encoding", "sheet")}
-    return {"name": Path(file).stem, "scenarios": read_cases(file, options)}
+    cases = read_cases(file, options)
+    if graded := {kind for case in cases if case.imported for kind in case.imported.for_a_judge}:
+        say(replaced_note(graded))
+    return {"name": Path(file).stem, "scenarios": cases}
 
 
 def _baseline(reference: str, suite: "Suite", store: str) -> "Report | None":

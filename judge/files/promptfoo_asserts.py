@@ -63,11 +63,11 @@ def assertions(values: Mapping[str, Any], columns: Iterable[str]) -> Iterator[As
     variables = structure(values.get("vars"))
     # A test's own transform changes the output that all its assertions see.
     transform = {"transform": True} if cell(values, "options.transform") else {}
-    for assertion in _as_written(values, columns):
+    for assertion in as_written(values, columns):
         yield rendered(assertion | transform, variables if isinstance(variables, dict) else values)
 
 
-def _as_written(values: Mapping[str, Any], columns: Iterable[str]) -> Iterator[Assertion]:
+def as_written(values: Mapping[str, Any], columns: Iterable[str]) -> Iterator[Assertion]:
     for column in columns:
         value = values.get(column)
         if column.strip() == "assert":

@@ -43,15 +43,19 @@ def notes_on(kinds: Collection[str]) -> Iterator[str]:
     checked = ("is-json", *_LIMITS)
     others = sorted(it for it in kinds if not (it in judged or it in checked or _TEXT.fullmatch(it)))
     if judged:
-        yield (
-            f"promptfoo's model-graded assertions are not run: {quoted_names(judged)}. "
-            "Your judge takes their place, and with no judge their rows cannot pass."
-        )
+        yield replaced_note(judged)
     if others:
         yield (
             f"promptfoo assertions of these types are not checked: {quoted_names(others)}. "
             "Their rows cannot pass. Remove them, or leave out all assertions with --map assert="
         )
+
+
+def replaced_note(kinds: Collection[str]) -> str:
+    return (
+        f"These model-graded assertions are not run: {quoted_names(sorted(kinds))}. "
+        "Your judge takes their place, and grades by its own rubric. With no judge their rows cannot pass."
+    )
 
 
 def _stricter(first: Any, second: Any) -> Any:

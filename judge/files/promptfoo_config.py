@@ -3,7 +3,10 @@
 from typing import Any
 
 from judge.common.errors import InputError
+from judge.files.fields import field_of
 from judge.reader.pieces import listed
+
+SCHEME = "file://"
 
 
 def is_config(data: Any) -> bool:
@@ -31,10 +34,13 @@ def _reference_in(test: Any) -> Any:
     if not isinstance(test, dict):
         return test or "an empty test"
     parts = (test.get("vars"), test.get("options"))
+    variables = parts[0] if isinstance(parts[0], dict) else {}
+    used = (value for name, value in variables.items() if field_of(str(name)))
     return (
         test.get("$ref")
         or test.get("path")
         or next((it for it in parts if not isinstance(it, dict | None)), None)
+        or next((it for it in used if isinstance(it, str) and it.startswith(SCHEME)), None)
     )
 
 

@@ -20,6 +20,8 @@ from judge.files.catalogue import KnownDataset, catalogue
 from judge.files.formats import MAX_DOCUMENT_CHARS, ReadState, Rows, format_of, lines
 from judge.files.grid import delimited, under_header
 from judge.files.parquet import read_parquet
+from judge.files.promptfoo_config import is_config
+from judge.files.promptfoo_files import with_files
 from judge.files.results.detect import archive_rows
 from judge.files.xlsx import xlsx_cells
 from judge.loading.handwritten import MAX_FILE_BYTES, parse_yaml
@@ -145,8 +147,11 @@ def _file_rows(path: Path | None, name: str, reading: ReadState, encoding: str) 
 
 def _text_rows(text: io.TextIOWrapper, kind: str, start: str, name: str, reading: ReadState) -> Rows:
     if kind == "yaml":
-        content = objects.whole_text(lines(text, name), name, MAX_FILE_BYTES)
-        return objects.document(parse_yaml(content, name), name, reading)
+        data = parse_yaml(objects.whole_text(lines(text, name), name, MAX_FILE_BYTES), name)
+        # Only YAML, which people write, may name other files. JSON may be a log that anyone added to.
+        if is_config(data):
+            data = with_files(data, Path(name).expanduser().parent)
+        return objects.document(data, name, reading)
     if kind in ("csv", "tsv") or not (kind in ("json", "jsonl") or start.startswith(("{", "["))):
         reading.is_grid = True
         return delimited(lines(text, name), name, reading.notes, "\t" if kind == "tsv" else ",")

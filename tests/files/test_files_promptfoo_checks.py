@@ -120,11 +120,13 @@ def test_the_default_test_of_a_configuration_applies_to_each_of_its_tests():
 @pytest.mark.parametrize(
     "lines",
     [
-        "tests: file://tests.csv",
-        "tests: [{vars: {query: a}}, 'file://more.yaml']",
+        "tests: file://make.py",
+        "tests: https://example.com/tests.csv",
+        "tests: [{vars: {query: a}}, 'file://more.js']",
+        "tests: [{vars: {query: a, context: 'file://search.py'}}]",
         "tests: [{vars: 'file://vars.yaml'}]",
         "tests: {path: 'file://make.py'}",
-        "tests: [{vars: {query: a}}]\ndefaultTest: file://default.yaml",
+        "tests: [{vars: {query: a}}]\ndefaultTest: file://default.js",
         "tests: [{vars: {query: a}}]\nscenarios: [{config: [], tests: []}]",
     ],
 )
@@ -132,3 +134,49 @@ def test_a_configuration_is_never_read_in_part(lines):
     Path("config.yaml").write_text(f"providers: [echo]\n{lines}")
     with pytest.raises(InputError, match="not read"):
         read_cases("config.yaml")
+
+
+def test_a_configuration_reads_the_files_that_it_names():
+    files = {
+        "config.yaml": "defaultTest: file://default.yaml\ntests: [file://a.csv, file://more/*.yaml, b.jsonl]",
+        "default.yaml": "assert: [{type: not-contains, value: '{{banned}}'}]\nvars: {banned: x9}",
+        "a.csv": "query,banned,__expected1,__expected2,__description\n"
+        "a,x9,icontains: PLUS,,holds\nb,$19,contains: Plus,,banned\n"
+        "c,x9,contains: Plus,contains: Basic,second",
+        "more/one.yaml": "- {description: text, vars: {query: 'file://asked.txt'}}",
+        "asked.txt": "From a file\n",
+        "b.jsonl": '{"description": "last", "vars": {"query": "e"}, "assert": [{"type": "python"}]}\n',
+    }
+    Path("evals/more").mkdir(parents=True)
+    for name, text in files.items():
+        Path("evals", name).write_text(text)
+    report = evaluate(lambda question: REPLY, read_cases("evals/config.yaml", {"map": {"id": "description"}}))
+    assert [(it.name, it.case.input, it.status) for it in report] == [
+        ("holds", "a", "passed"),
+        ("banned", "b", "failed"),
+        ("second", "c", "failed"),
+        ("text", "From a file", "passed"),
+        ("last", "e", "unscored"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("named", "problem"),
+    [
+        ("lost.csv", "Cannot read"),
+        ("lost/*.yaml", "Cannot read"),
+        ("empty.yaml", "no tests"),
+        ("loop.yaml", "not read"),
+    ],
+)
+def test_a_named_file_that_gives_no_test_is_an_error(named, problem):
+    Path("empty.yaml").write_text("[]")
+    Path("loop.yaml").write_text("- file://loop.yaml")
+    Path("config.yaml").write_text(f"providers: [echo]\ntests: [{{vars: {{query: a}}}}, 'file://{named}']")
+    with pytest.raises(InputError, match=problem):
+        read_cases("config.yaml")
+
+
+def test_a_run_says_which_assertions_its_judge_replaces():
+    Path("tests.yaml").write_text("- vars: {query: Hi}\n  assert: [{type: factuality, value: Hi}]")
+    assert "are not run: 'factuality'" in cli("run", "tests.yaml", "--agent", "html:escape").stderr
