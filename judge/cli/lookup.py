@@ -13,7 +13,7 @@ from judge.common.errors import InputError
 from judge.common.text import harmless
 
 if TYPE_CHECKING:
-    from judge.reports.report import Report
+    from judge.reports.report import Only, Report
 
 
 @click.command()
@@ -76,7 +76,7 @@ def show(report: str, row: str | None, instructions: bool, **given: Any) -> None
     """Show a report, or one of its rows with every prompt and reply.
 
     REPORT is an id, a name, `last`, `last-good`, or a file from --save. ROW is a row's id or a scenario's
-    name, else a number from 1.
+    name, else a number from 1. Of a scenario's runs it shows one that failed; --only shows all of a kind.
     """
     from judge.files.write import check_writable
     from judge.reports.report import open_report
@@ -96,7 +96,7 @@ def show(report: str, row: str | None, instructions: bool, **given: Any) -> None
     if instructions:
         _print_instructions(found, as_json)
     elif row is not None:
-        _print_row(found, row, as_json, stderr)
+        _print_row(found, row, given["only"], as_json, stderr)
     elif given["only"]:
         results = found.only(given["only"])
         if as_json:
@@ -110,12 +110,18 @@ def show(report: str, row: str | None, instructions: bool, **given: Any) -> None
         output.print_report(found, given)
 
 
-def _print_row(found: "Report", row: str, as_json: bool, stderr: bool) -> None:
+def _print_row(found: "Report", row: str, only: "Only | None", as_json: bool, stderr: bool) -> None:
+    from judge.reports.report import kind_test
     from judge.store.calls import read_call
     from judge.views.terminal.report import result_view
+    from judge.views.wording.report import other_runs_text
 
+    runs = found.find(row)
+    results = list(filter(kind_test(only), runs))
+    if not (only or as_json):
+        results = [min(runs, key=lambda it: (not it.forbidden, it.passed, it.status == "unscored"))]
     shown = []
-    for result in found.find(row):
+    for result in results:
         keys = [key for verdict in result.verdicts.values() for key in verdict.calls]
         shown.append((result, [call for key in keys if (call := read_call(found.saved.store, key))]))
     if as_json:
@@ -125,7 +131,8 @@ def _print_row(found: "Report", row: str, as_json: bool, stderr: bool) -> None:
         ]
         output.print_json({"report": found.id, "results": listed})
     else:
-        output.print_view(*(result_view(result, calls) for result, calls in shown), stderr=stderr)
+        more = [other_runs_text(runs, len(results))] * (len(results) < len(runs))
+        output.print_view(*(result_view(result, calls) for result, calls in shown), *more, stderr=stderr)
 
 
 def _print_instructions(report: "Report", as_json: bool) -> None:

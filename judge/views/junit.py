@@ -34,7 +34,11 @@ def _report_tests(report: Report, comparison: Comparison | None) -> list[_Test]:
     """A test for each scenario or row. The comparison with a baseline is one more."""
     items = list(item_results(report))
     worst = report.saved.worst_of_each({name for name, it in items if it.status != "passed"})
-    tests = [_Test(name, _OUTCOMES[it.status], [*_reasons(it), *_chat(worst(name))]) for name, it in items]
+    tests = []
+    for name, item in items:
+        result = worst(name)
+        lines = report_words.why_lines(result) if result and report.about.kind == "score" else []
+        tests.append(_Test(name, _OUTCOMES[item.status], [*(lines or _reasons(item)), *_chat(result)]))
     if not report.finished:
         tests.append(_Test("the whole job", "error", [report_words.unfinished_text(report)]))
     if report.gated:

@@ -44,7 +44,8 @@ def _report(report: Report) -> Iterator[str]:
         yield _table(card.HEADERS, rows)
     yield from _sections([retrieval_table(report), *breakdown.report_tables(summary)])
     lowest = report.saved.lowest(card.MAX_EXPLAINED) if about.kind == "score" else []
-    yield from _failures([*card.failures(scenarios), *((it.name, it.failures) for it in lowest)])
+    rows_failed = ((it.name, report_words.why_lines(it)) for it in lowest)
+    yield from _failures([*card.failures(scenarios), *rows_failed])
 
 
 def _comparison(comparison: Comparison, explained: bool) -> Iterator[str]:

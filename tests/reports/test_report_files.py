@@ -139,7 +139,7 @@ def test_score_and_run_write_all_three():
     done = cli("run", SHOP, "--agent", "shop:helper_v2", "--tags", "smoke", "--baseline", "a.json", *files)
     assert (done.exit_code, len(Report.load("a.json"))) == (1, 40)
     assert list(outcomes("j.xml").values()) == ["passed", "failure", "failure"]
-    assert "| regression | `refund 1045` | passed 20/20 | failed 0/20 |" in Path("s.md").read_text()
+    assert "| regression | `refund 1045` | passed 20/20 | failed: 0/20 passed |" in Path("s.md").read_text()
     assert cli("run", SHOP, "--baseline", "a.json", "--junit", "a.json").exit_code == 2
 
 

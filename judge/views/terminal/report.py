@@ -13,6 +13,7 @@ from judge.common.text import dollars, one_line
 from judge.core.result import Result
 from judge.core.verdict import Verdict
 from judge.evidence.evidence import Evidence
+from judge.evidence.task import task_text
 from judge.reports.breakdown import Breakdown
 from judge.reports.report import Report
 from judge.store.calls import SavedCall
@@ -83,7 +84,8 @@ def rows_view(results: Sequence[Result]) -> Iterator[RenderableType]:
         whose = {judge: f"{one_line(judge, 40)} " * (len(judged) > 1) for judge in judged}
         scores = (f", {whose[judge]}{words.score_text(it)}" for judge, it in judged.items())
         yield Text.assemble("  ", name, " ", status, *scores)
-        lines = [("answer", repr(result.run.output))] if result.run.output or not result.retrieval else []
+        lines, output = [("input", one_line(task_text(result.case), 100))], result.run.output
+        lines += [("answer", repr(one_line(output, 240) or output))] if output or not result.retrieval else []
         lines += [("reason" if len(judged) == 1 else name, it.reason) for name, it in judged.items()]
         lines += [("why", failure) for failure in result.failures if failure.partition(":")[0] not in judged]
         yield Padding.indent(labelled((label, one_line(text, 240)) for label, text in lines), 4)

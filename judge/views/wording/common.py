@@ -17,7 +17,7 @@ TERMS = {
     "kappa": "0 is guessing, 1 is full agreement",
     "min_score": "the lowest score that passes",
     "raw": "A raw score is the judge's own, from 0 to 1.",
-    "calibrated": "A calibrated score is the judge's, rescaled to fit people's labels.",
+    "calibrated": "A calibrated score is the judge's, checked against labels and rescaled if that helped.",
     "interval": "Each range after a figure is its 95% interval: where the true figure is likely to lie.",
 }
 KAPPA = f"Kappa is agreement with the labels: {TERMS['kappa']}."

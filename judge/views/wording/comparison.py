@@ -107,7 +107,11 @@ def status_text(item: ItemResult | None) -> str:
         return "-"
     if item.forbidden:
         return f"FORBIDDEN in {item.forbidden}/{item.runs}" if item.runs > 1 else "FORBIDDEN"
-    return f"{item.status} {item.passed}/{item.runs}" if item.runs > 1 else item.status
+    if item.runs == 1:
+        return item.status
+    share = f"{item.passed}/{item.runs}"
+    # "failed 0/5" would read as no failures.
+    return f"passed {share}" if item.status == "passed" else f"{item.status}: {share} passed"
 
 
 def measure_rows(comparison: Comparison) -> list[tuple[Direction, list[str]]]:
@@ -137,9 +141,13 @@ def rate_changes(comparison: Comparison) -> list[tuple[str, Figure]]:
 
 def _measure_cells(measure: Measure) -> list[str]:
     style = "+.2f" if measure.is_score else "+.1%"
-    change = "-" if measure.change.value is None else measure.change.show(style)
+    figure = measure.change
+    change = "-" if figure.value is None else figure.show(style)
     told = test_text(measure)
-    if measure.finding == "not distinguishable":
+    # The test is about the items that were run. The interval is about others like them, and may hold zero.
+    if measure.finding in ("regressed", "improved") and (figure.low or 0) < 0 < (figure.high or 0):
+        told += ", on these cases"
+    elif measure.finding == "not distinguishable":
         if measure.change.value == 0:
             told = "no change seen"
         elif measure.p_value is not None and measure.p_value <= ALPHA and measure.is_score:

@@ -98,7 +98,8 @@ def _next(report: Report) -> str:
         if corrected is None and any(note.startswith(LABELS_UNUSED) for note in report.about.notes):
             return "Check the judge against the labels that these rows have, with `judge calibrate`."
         if corrected is None:
-            return "Label 50 random rows in `judge review`, then score with `--labels review`."
+            some = "50 random rows" if summary.rows > 50 else "these rows"
+            return f"Label {some} in `judge review`, then score with `--labels review`."
         if corrected.rate.low is None or (corrected.rate.high or 1) - corrected.rate.low > WIDE:
             return "Label more rows, to narrow the interval."
     if report.causes:

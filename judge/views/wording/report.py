@@ -1,12 +1,14 @@
 """What a report of scores or of a suite says."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
 from judge.common.text import dollars, one_line, plural
-from judge.core.result import Status
+from judge.core.result import Result, Status
 from judge.core.verdict import Verdict
+from judge.evidence.task import task_text
 from judge.reports.corrected import Corrected
 from judge.reports.report import Report
 from judge.reports.score_kinds import is_calibrated
@@ -44,7 +46,7 @@ def facts(report: Report) -> dict[str, str | None]:
         "agent": about.agent,
         "tools": ", ".join(about.tool_names),
         "repeats": repeats if about.repeats > 1 else None,
-        "columns": about.layout,
+        "columns": about.layout and about.layout.removeprefix("Columns: "),
     }
 
 
@@ -55,6 +57,23 @@ def counts(summary: Summary) -> dict[str, int]:
 def causes_text(causes: Mapping[str, str]) -> str:
     """One row's causes, each as its details if it has any."""
     return " · ".join(example or name for name, example in causes.items())
+
+
+def other_runs_text(runs: Sequence[Result], shown: int) -> str:
+    tally = Counter(it.status for it in runs)
+    statuses = ", ".join(f"{count:,} {status}" for status, count in sorted(tally.items()))
+    return f"\nShowing {shown:,} of {plural(len(runs), 'run')} ({statuses}). --only STATUS lists those runs."
+
+
+def why_lines(result: Result) -> list[str]:
+    """For a reader who has only an id: the failures, each with its judge's reason, and then the row."""
+    lines = []
+    for failure in result.failures:
+        verdict = result.verdicts.get(failure.partition(": ")[0])
+        reason = "" if verdict is None else verdict.reason
+        lines.append(failure if reason in failure else f"{failure}. {one_line(reason, 300)}")
+    texts = {"input": task_text(result.case), "answer": result.run.output}
+    return lines and [*lines, *(f"{label}: {one_line(it, 300)}" for label, it in texts.items() if it.strip())]
 
 
 def unfinished_text(report: Report) -> str:
