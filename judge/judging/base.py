@@ -68,14 +68,15 @@ class BaseJudge(ABC):
     def fingerprint(self) -> str:
         return digest(self.parts, 16)
 
-    async def verdict(self, case: Case, run: Run, dispatcher: Dispatcher, sample: int = 0) -> Verdict:
+    async def verdict(self, case: Case, run: Run, job: Dispatcher, sample: int = 0) -> Verdict:
+        """The dispatcher is named `job` because that name is public."""
         if run.unread:
             return Verdict(score=None, error="unreadable", reason=run.unread[0])
         evidence = Evidence.of(case, run, self.needs)
         if lacking := [field for field in self.needs if not evidence.has(field)]:
             reason = f"The rubric needs {' and '.join(f'`{field}`' for field in lacking)}, and there is none."
             return Verdict(score=None, error="missing_field", reason=reason)
-        verdict = await self.raw_verdict(evidence, dispatcher, sample)
+        verdict = await self.raw_verdict(evidence, job, sample)
         if verdict.claims and not verdict.members:
             verdict = verdict.model_copy(update={"claims": _as_given(verdict.claims, case, run)})
         if self.calibration is None:

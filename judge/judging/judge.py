@@ -197,8 +197,8 @@ class Judge(BaseJudge):
             case, run = with_chat(case, run, messages)
         return self._method.request(Evidence.of(case, run, self.needs)).messages
 
-    async def verdict(self, case: Case, run: Run, dispatcher: Dispatcher, sample: int = 0) -> Verdict:
-        verdict = await super().verdict(case, run, dispatcher, sample)
+    async def verdict(self, case: Case, run: Run, job: Dispatcher, sample: int = 0) -> Verdict:
+        verdict = await super().verdict(case, run, job, sample)
         if not (self._row_notes or self.calibration):
             return verdict
         notes = [note for note in self._row_notes if note in self.notes]
