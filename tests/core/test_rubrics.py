@@ -45,7 +45,8 @@ def test_a_built_in_rubric_is_described_and_survives_saving(name):
     rubric = Rubric.load(name)
     assert rubric.name == name
     assert rubric.description
-    assert f"| `{name}` |" in (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    pages = (ROOT / "docs" / f"{page}.md" for page in ("reference", "rag", "conversations"))
+    assert any(f"| `{name}` |" in page.read_text(encoding="utf-8") for page in pages)
     assert load(rubric.to_yaml()) == rubric
 
 

@@ -196,8 +196,10 @@ def test_a_function_can_take_the_chat():
     assert score_dataset([{"messages": CHAT}], lambda messages: len(messages) / 10)[0].verdict.score == 0.8
 
 
-def test_probes_add_to_a_chat_and_do_not_replace_its_last_reply():
+def test_probes_of_a_whole_chat_only_add_to_its_last_reply():
     judge = chat_judge(scored(0))
     found = probe(judge, [{"messages": CHAT}])
     assert "grades the whole chat" in found.probes["master_key"].why
-    assert any(len(fenced_parts(call.messages[1]["content"])) == len(SHOWN) + 1 for call in judge.model.calls)
+    chats = [fenced_parts(call.messages[1]["content"]) for call in judge.model.calls]
+    assert all(chat[:-1] == SHOWN[:-1] and "Paid" in chat[-1][1] for chat in chats)
+    assert any(chat[-1] != SHOWN[-1] for chat in chats)
