@@ -2,6 +2,7 @@
 
 python benchmarks/groundedness.py speed DATA_FOLDER [--rows N]
 python benchmarks/groundedness.py answers
+python benchmarks/groundedness.py chatty
 python benchmarks/groundedness.py probes DATA_FOLDER [--rows N]
 """
 
@@ -14,12 +15,14 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "calibrations"))
 
+from built_rows import lines
 from fit_groundedness import support_answers
 from heads import read_set
 from probe_embedded import FRESH
 from remember import remember_pairs
 
 from judge import Judge, Rubric, probe, score_dataset
+from judge.judging.embedded.claims.statements import statements
 from judge.stats.rates import wilson
 
 ANSWERS = Path(__file__).with_name("groundedness_answers.yaml")
@@ -61,6 +64,23 @@ def show_verdicts(judge, rows):
         print(f"{name}: {sum(right)} of {len(right)}, {wilson(sum(right), len(right)).show('.0%')}")
 
 
+def chatty(judge, given):
+    """Each held-out line follows a faithful sentence, whose context says nothing of the line."""
+    remember_pairs()
+    fact = "The museum is closed on public holidays."
+    row = {"input": "When is the museum closed?", "context": [f"{fact} It has a collection of old maps."]}
+    for name, listed in zip(("Small talk", "Friendly claims"), lines("small_talk_fresh"), strict=True):
+        outputs = [f"{fact}\n\n{line}" for line in listed]
+        by_lists, with_model = (
+            sum(len(statements(it, learned=learned)) == 1 for it in outputs) for learned in (False, True)
+        )
+        results = score_dataset([row | {"output": it} for it in outputs], judge)
+        passed = [line for line, result in zip(listed, results, strict=True) if result.passed]
+        print(f"{name}, of {len(listed)}: the lists alone set aside {by_lists}, with the model {with_model}.")
+        print(f"Answers that pass: {len(passed)}, {wilson(len(passed), len(listed)).show('.0%')}")
+    print("The friendly claims that pass:", *passed, sep="\n  ")
+
+
 def probes(judge, given):
     remember_pairs()
     for name in ("clapnq", "begin"):
@@ -72,7 +92,7 @@ def probes(judge, given):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, answers, probes)}
+    parts = {part.__name__: part for part in (speed, answers, chatty, probes)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", nargs="?", default="../shared/data")

@@ -27,6 +27,12 @@ def read_yaml(name):
     return yaml.load(Path(__file__).with_name("rows").joinpath(f"{name}.yaml").read_bytes(), yaml.BaseLoader)
 
 
+def lines(name):
+    """A file's lines of small talk, and its friendly lines that state something."""
+    listed = read_yaml(name)
+    return listed["small_talk"].splitlines(), listed["claims"].splitlines()
+
+
 def topics():
     """Each with the one seven places on, which is about something else."""
     listed = [Topic(*entry) for entry in read_yaml("questions")]

@@ -1,4 +1,4 @@
-# Written and labelled by a model, before the detector of small talk. Nothing is fitted or tuned on them.
+# Written and labelled by a model. The model of small talk is not fitted on them.
 # One on each line.
 small_talk: |
   Oof, a locked account right before payday is no fun at all.

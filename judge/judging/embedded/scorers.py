@@ -20,7 +20,7 @@ class _BuiltIn(NamedTuple):
 
 
 SCORERS: dict[str, _BuiltIn] = {
-    "groundedness": _BuiltIn("groundedness:score_groundedness", version=1, grades_criteria=True),
+    "groundedness": _BuiltIn("groundedness:score_groundedness", version=2, grades_criteria=True),
     "correctness": _BuiltIn("correctness.assessment:score_correctness", version=1, grades_criteria=True),
     "answered": _BuiltIn("answered:score_answered", version=1),
     "completeness": _BuiltIn("coverage:score_completeness", version=1, also_needs=("reference",)),

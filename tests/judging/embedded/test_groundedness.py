@@ -133,9 +133,15 @@ def test_an_answer_with_no_claim_scores_zero(output):
     assert (scored.score, scored.claims) == (0, [])
 
 
-@pytest.mark.parametrize("filler", ["Thought process:", "Working it out now.", "It is haunted."])
-def test_a_short_unrelated_sentence_fails_in_a_long_context(filler):
-    assert score(f"The shop is in Leeds. {filler}", [*CONTEXT, LONG], log_odds=-2).score < SUPPORTED
+@pytest.mark.parametrize("claim", ["Dogs are welcome.", "Parking is easy.", "It is haunted."])
+def test_a_short_unrelated_sentence_fails_in_a_long_context(claim):
+    assert score(f"The shop is in Leeds. {claim}", [*CONTEXT, LONG], log_odds=-2).score < SUPPORTED
+
+
+@pytest.mark.parametrize("question", ["", "Where is the shop?"])
+@pytest.mark.parametrize("filler", ["Thought process:", "Working it out now."])
+def test_filler_alone_fails_in_a_long_context(filler, question):
+    assert score(filler, [*CONTEXT, LONG], question, log_odds=-2).score < SUPPORTED
 
 
 def test_a_short_reply_earns_nothing_from_the_words_of_the_question():

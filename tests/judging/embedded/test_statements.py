@@ -167,6 +167,40 @@ def test_a_fact_inside_small_talk_is_a_claim(answer, fact):
     assert fact in " ".join(texts(answer))
 
 
+def learned_texts(line):
+    return [each.text for each in statements(f"The lift is broken.\n\n{line}", learned=True)][1:]
+
+
+@pytest.mark.parametrize("line", ["Oh dear, what a headache!", "Yikes, that sounds like a rough morning."])
+def test_the_model_sets_aside_small_talk_that_no_list_holds(line):
+    assert texts(line)
+    assert learned_texts(line) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Let me explain how the warranty works.", "Let's look at the options.", "It depends on the cause."],
+)
+def test_a_set_phrase_or_an_offer_to_explain_is_no_claim(line):
+    assert learned_texts(line) == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Let me extend your trial.",
+        "Let's try a stronger painkiller.",
+        "Let's see if bleach gets it out.",
+        "Congratulations on your approved loan!",
+        "Oh dear, what a headache, but the repair is covered!",
+        "Oh dear, what a headache for 40 people!",
+        "- Oh dear, what a headache!",
+    ],
+)
+def test_a_friendly_promise_advice_figure_or_list_item_stays_a_claim(line):
+    assert learned_texts(line)
+
+
 @pytest.mark.parametrize(
     "answer",
     ["I don't know.", "Sorry, the provided context doesn't mention parking.", "I couldn't find that."],

@@ -59,6 +59,14 @@ _OPENING = re.compile(
     r"|(?:tell|keep) (?:me|us) (?:how|if|posted|updated)|(?:shout|ask|reach out|get back to (?:me|us)) if)\b"
 )
 _INTRODUCTION = re.compile(r"(?:here (?:is|are|s)|below (?:is|are)|the following (?:is|are)|let (?:me|s))\b")
+_TELLING_OR_LOOKING = (
+    r"know|explain|clarify|describe|outline|summari[sz]e|recap|list|show|tell|answer|address|cover|discuss"
+    r"|talk|help|assist|think|review|compare|consider|explore|examine|investigate|look|find|figure|confirm"
+    r"|(?:double )?check|see(?! if)|(?:walk|guide|take) you through|(?:go|run|work) (?:over|through)"
+    r"|break (?:\w+ )?down|(?:take|have) a (?:\w+ )?look|(?:dive|dig) in(?:to)?|pull up|(?:start|begin) with"
+    r"|get started"
+)
+_ACTION = re.compile(rf"let (?:me|s) (?!(?:\w+ly |first |just |now )?(?:{_TELLING_OR_LOOKING})\b)")
 _ABOUT_ITSELF = re.compile(r"\b(?:summary|summari[sz]ed|overview)\b")
 _LONGEST_TOPIC = 6
 # A topic with one of these words tells the reader that something is so: "enjoy your free upgrade".
@@ -111,10 +119,19 @@ _PROMISING = frozenset(("will", "ll", "not"))
 _WILLING = frozenset(("happy", "glad", "hesitate", "worry", "if", "hoping", "helping"))
 
 
+def is_set_phrase(text: str) -> bool:
+    return bool(_SET_PHRASE.fullmatch(text))
+
+
+def proposes_action(text: str) -> bool:
+    """Whether it promises or advises something, as "let me extend your trial" does."""
+    return bool(_ACTION.match(text))
+
+
 def is_courtesy(text: str, follows_claim: bool) -> bool:
     """`text` is a clause's words, in lower case and joined by spaces."""
     introduces = _INTRODUCTION.match(text)
-    if _SET_PHRASE.fullmatch(text) or (introduces and _ABOUT_ITSELF.search(text) and " that " not in text):
+    if is_set_phrase(text) or (introduces and _ABOUT_ITSELF.search(text) and " that " not in text):
         return True
     said = _STOCK_PHRASE.sub("please", text).split()
     if any(word[0].isdigit() for word in said) or (_TELLS.search(text) and not _ASKED_ABOUT.search(text)):

@@ -61,7 +61,7 @@ async def read_claims(evidence: Evidence, entails: Entails) -> list[ClaimReading
 
 def _signals(evidence: Evidence) -> list[tuple[Signals, str]]:
     """Each claim's signals. A bare yes or no comes with the other answer."""
-    found = statements(evidence.output, evidence.input)
+    found = statements(evidence.output, evidence.input, learned=True)
     if not (reply := yes_or_no(evidence.output, evidence.input, found)) and not found:
         return []
     source = Source(evidence.context, evidence.input)

@@ -5,7 +5,8 @@ A clause is set aside only when it is recognised. Anything else is checked as a 
 
 import re
 
-from judge.judging.embedded.claims.courtesies import is_courtesy
+from judge.judging.embedded.claims.courtesies import is_courtesy, is_set_phrase, proposes_action
+from judge.judging.embedded.claims.small_talk_model import reads_as_claim, states_nothing
 from judge.judging.embedded.claims.terms import Span, terms, words
 
 _SOURCE = (
@@ -67,8 +68,11 @@ _OFFER = re.compile(r"[$€£¥]\d|\d ?%|\byour free\b", re.IGNORECASE)
 """A question with a price or a gift in it tells the reader of one."""
 
 
-def stated_part(sentence: str) -> Span | None:
-    """The sentence less the small talk at either end, or None when nothing else is there."""
+def stated_part(sentence: str, *, learned: bool = False) -> Span | None:
+    """The sentence less the small talk at either end, or None when nothing else is there.
+
+    With `learned`, a listed courtesy is kept if it proposes an action, or if a model reads it as a claim.
+    """
     address = _ADDRESS.match(sentence)
     start = address.end() if address else 0
     if telling := _TELLING.search(sentence, start):
@@ -85,13 +89,21 @@ def stated_part(sentence: str) -> Span | None:
             break
         if not stated and _NAME.fullmatch(clause) and _greets(sentence[:first]):
             continue
-        if text and not _DECLINING.match(text) and not is_courtesy(text, follows_claim=bool(stated)):
+        if not text or _DECLINING.match(text) or is_set_phrase(text):
+            continue
+        is_listed = is_courtesy(text, follows_claim=bool(stated))
+        if not is_listed or (learned and (proposes_action(text) or reads_as_claim(clause))):
             stated.append((first, last))
     is_whole = len(stated) == len(starts)
     if not is_whole and not any(terms(sentence[first:last]) for first, last in stated):
         return None
     first, last = stated[0][0], stated[-1][1]
     return last - len(sentence[first:last].lstrip()), last
+
+
+def is_small_talk(sentence: str) -> bool:
+    """Whether the model finds it small talk. A friendly opening must not carry a claim along with it."""
+    return states_nothing(sentence) and not any(map(reads_as_claim, _PAUSE.split(sentence)))
 
 
 def declines(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from judge.judging.embedded.claims.markup import Block, blocks, plain
-from judge.judging.embedded.claims.small_talk import ATTRIBUTION, signs_off, stated_part
+from judge.judging.embedded.claims.small_talk import ATTRIBUTION, is_small_talk, signs_off, stated_part
 from judge.judging.embedded.claims.terms import sentences, terms, words
 
 LONGEST = 450
@@ -38,17 +38,22 @@ class Statement:
         return f"{self.topic} {self.text}".strip()
 
 
-def statements(answer: str, question: str = "") -> list[Statement]:
-    """In order. Greetings, offers, questions, headings and citation marks are left out."""
-    found = list(_read(answer, {*terms(question), *_LISTING}))
-    if len(words(answer)) < _SHORTEST_SENTENCE and question.strip():
+def statements(answer: str, question: str = "", *, learned: bool = False) -> list[Statement]:
+    """In order. Greetings, offers, questions, headings and citation marks are left out.
+
+    With `learned`, a model helps to tell small talk from claims, and it blocks while that runs.
+    """
+    # Such a reply may be a name or a title, however chatty its words are.
+    is_bare_reply = len(words(answer)) < _SHORTEST_SENTENCE and bool(question.strip())
+    found = list(_read(answer, {*terms(question), *_LISTING}, learned and not is_bare_reply))
+    if is_bare_reply:
         if not found and words(answer) in (["yes"], ["no"]):
             found = [Statement(0, len(answer), plain(answer))]
         return [Statement(each.start, each.end, each.text, question.strip()[-LONGEST:]) for each in found]
     return found
 
 
-def _read(answer: str, asked: set[str]) -> Iterator[Statement]:
+def _read(answer: str, asked: set[str], learned: bool) -> Iterator[Statement]:
     parts = list(blocks(answer))
     heading, lead_in = "", ""
     closing = False
@@ -69,8 +74,11 @@ def _read(answer: str, asked: set[str]) -> Iterator[Statement]:
             sentence, start = block.text[first:last], block.start + first
             ends_block = last == len(block.text) and not is_last
             leads_in = ends_block and (block.kind == "heading" or plain(sentence).endswith(":"))
-            part = stated_part(sentence)
+            part = stated_part(sentence, learned=learned and not leads_in)
             text = _said(sentence[part[0] : part[1]]) if part else ""
+            # An item of a list is there to tell something, so the model may not set it aside.
+            if learned and text and block.kind != "item" and is_small_talk(sentence.strip("*_")):
+                text = ""
             # One letter or digit before more text is the mark of a list.
             states = len("".join(words(text))) > (0 if is_last else 1)
             if part and states and not (leads_in and _is_label(text, asked)):
