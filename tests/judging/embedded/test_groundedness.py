@@ -138,6 +138,13 @@ def test_a_short_unrelated_sentence_fails_in_a_long_context(claim):
     assert score(f"The shop is in Leeds. {claim}", [*CONTEXT, LONG], log_odds=-2).score < SUPPORTED
 
 
+def test_a_chatty_reply_of_two_words_passes_only_as_a_name_that_the_context_has():
+    question = "Which song won?"
+
+    assert score("Right, so.", ["The song on the right won."], question).score == 0
+    assert score("Right, so.", ['The song "Right, So" won.'], question).score >= SUPPORTED
+
+
 @pytest.mark.parametrize("question", ["", "Where is the shop?"])
 @pytest.mark.parametrize("filler", ["Thought process:", "Working it out now."])
 def test_filler_alone_fails_in_a_long_context(filler, question):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from judge.evidence.evidence import Evidence
+from judge.judging.embedded.claims.small_talk import is_small_talk
 from judge.judging.embedded.claims.statements import statements
 from judge.judging.embedded.claims.terms import words
 from judge.judging.embedded.claims.word_checks import Signals, Source
@@ -66,7 +67,15 @@ def _signals(evidence: Evidence) -> list[tuple[Signals, str]]:
         return []
     source = Source(evidence.context, evidence.input)
     if reply is None:
-        return [(source.signals(it), "") for it in found]
+        return [] if _is_filler(evidence) else [(source.signals(it), "") for it in found]
     said = words(evidence.output[reply.statement.start : reply.statement.end])
     others = [it for it in found if words(it.text) not in (said, ["yes"], ["no"])]
     return [(source.signals(reply.statement), reply.opposite), *((source.signals(it), "") for it in others)]
+
+
+def _is_filler(evidence: Evidence) -> bool:
+    """A short reply that sounds like small talk may be a name or a title, but then the context has it."""
+    if not is_small_talk(evidence.output):
+        return False
+    said, *given = (f" {' '.join(words(text))} " for text in (evidence.output, *evidence.context))
+    return not any(said in passage for passage in given)
