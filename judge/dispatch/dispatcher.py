@@ -17,7 +17,7 @@ from judge.dispatch import retries
 from judge.dispatch.batches.deferrals import Deferrals
 from judge.dispatch.connection import Connection
 from judge.dispatch.ray.engine import RayEngine
-from judge.dispatch.reply_group import ReplyGroup
+from judge.dispatch.reply_group import ReplyGroup, was_busy
 from judge.dispatch.retries import BadReply
 from judge.dispatch.spend import Account, require_price
 from judge.models.base import CallFailed, Model, Reply, Request
@@ -146,6 +146,7 @@ class Dispatcher:
         connection.raise_if_down()
         answer: Answer[T] = Answer(key, [])
         call, started_at = _Attempts(connection, request, read, budget, answer.attempts), time.monotonic()
+        cpu_before = time.thread_time()
         try:
             answer.value = await retries.with_retries(call.attempt)
         except CallFailed as failure:
@@ -156,8 +157,11 @@ class Dispatcher:
             if answer.attempts:
                 valid = answer.attempts[-1].error is None
                 save_call(self.store, key, connection.model.name, request.messages, answer.attempts, valid)
-        await self._replies.join(len(self._in_flight))
-        self.store.commit()
+        if was_busy(started_at, cpu_before):
+            await self._replies.join(len(self._in_flight))
+            self.store.commit()
+        else:
+            await self.store.committed()
         return answer
 
 

@@ -5,6 +5,12 @@ import time
 
 QUIET_TURNS = 8
 LONGEST_WAIT_SECONDS = 0.05
+BUSY_SHARE = 0.8
+
+
+def was_busy(since: float, cpu_before: float) -> bool:
+    """Whether this thread hardly waited. If it did wait, a group would only leave the provider idle."""
+    return time.thread_time() - cpu_before >= BUSY_SHARE * (time.monotonic() - since)
 
 
 class ReplyGroup:

@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
+import pytest
+
 from judge import ScriptedModel
 from judge.dispatch import reply_group
 from judge.dispatch.dispatcher import Dispatcher
@@ -22,7 +24,24 @@ def calls_on_disk():
         return db.execute("SELECT count(*) FROM calls").fetchone()[0]
 
 
-def test_replies_that_come_together_are_all_on_disk_before_the_first_is_used():
+@pytest.fixture(params=[0, float("inf")], ids=["busy", "waiting"])
+def busy_or_not(request, monkeypatch):
+    monkeypatch.setattr(reply_group, "BUSY_SHARE", request.param)
+
+
+def test_rows_that_waited_for_a_slow_provider_join_no_group(monkeypatch):
+    monkeypatch.setattr(reply_group.ReplyGroup, "join", lambda *_: pytest.fail("It joined a group."))
+
+    async def reply(call):
+        await asyncio.sleep(0.3)
+        return "ok"
+
+    answer = asyncio.run(ask(Dispatcher(Store("s.db")), ScriptedModel(reply), "slow"))
+
+    assert (answer.value, calls_on_disk()) == ("ok", 1)
+
+
+def test_replies_that_come_together_are_all_on_disk_before_the_first_is_used(busy_or_not):
     async def main():
         dispatcher, model = Dispatcher(Store("s.db")), ScriptedModel(lambda call: "ok")
 
@@ -35,7 +54,7 @@ def test_replies_that_come_together_are_all_on_disk_before_the_first_is_used():
     assert asyncio.run(main()) == [8] * 8
 
 
-def test_a_call_that_hangs_holds_up_no_other(monkeypatch):
+def test_a_call_that_hangs_holds_up_no_other(monkeypatch, busy_or_not):
     monkeypatch.setattr(reply_group, "LONGEST_WAIT_SECONDS", 3600)
 
     async def reply(call):
@@ -52,7 +71,7 @@ def test_a_call_that_hangs_holds_up_no_other(monkeypatch):
     assert asyncio.run(main()) == ("ok", False, 1)
 
 
-def test_a_row_that_is_cancelled_while_it_waits_keeps_its_reply_and_frees_the_others():
+def test_a_row_that_is_cancelled_while_it_waits_keeps_its_reply_and_frees_the_others(busy_or_not):
     async def main():
         tasks = []
 
