@@ -12,6 +12,7 @@ SCRIPTS = [
     script
     for folder in ("benchmarks", "calibrations", "docs", "examples")
     for script in sorted((ROOT / folder).rglob("*.py"))
+    if ".envs" not in script.parts  # the environments of the benchmarks' peers
 ]
 
 
