@@ -8,7 +8,7 @@ from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.readings import ClaimReading, read_claims
 from judge.judging.embedded.claims.small_talk import declines
 from judge.judging.embedded.claims.stated_values import widened
-from judge.judging.embedded.claims.terms import terms, words
+from judge.judging.embedded.claims.terms import padded_words, terms, words
 from judge.judging.embedded.head import Head, chance_of, load_head
 from judge.judging.embedded.scorer import Entails, Scored, Unreadable, quoted
 
@@ -104,7 +104,7 @@ def fault_of(reading: ClaimReading) -> str:
 
 def _repeats_question(evidence: Evidence) -> bool:
     """A question with no question mark reads like a claim, and the context often holds its words."""
-    asked, said = (f" {' '.join(words(text))} " for text in (evidence.input, evidence.output))
+    asked, said = padded_words(evidence.input), padded_words(evidence.output)
     if not asked.strip() or asked not in said or words(said)[0] in ("yes", "no"):
         return False
     return _ABOUT_THE_QUESTION.issuperset(terms(said.replace(asked.strip(), " ")))

@@ -129,9 +129,9 @@ def proposes_action(text: str) -> bool:
 
 
 def is_courtesy(text: str, follows_claim: bool) -> bool:
-    """`text` is a clause's words, in lower case and joined by spaces."""
+    """`text` is a clause's words, in lower case and joined by spaces. Ask `is_set_phrase` first."""
     introduces = _INTRODUCTION.match(text)
-    if is_set_phrase(text) or (introduces and _ABOUT_ITSELF.search(text) and " that " not in text):
+    if introduces and _ABOUT_ITSELF.search(text) and " that " not in text:
         return True
     said = _STOCK_PHRASE.sub("please", text).split()
     if any(word[0].isdigit() for word in said) or (_TELLS.search(text) and not _ASKED_ABOUT.search(text)):

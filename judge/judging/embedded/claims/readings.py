@@ -7,7 +7,7 @@ from functools import cached_property
 from judge.evidence.evidence import Evidence
 from judge.judging.embedded.claims.small_talk import is_small_talk
 from judge.judging.embedded.claims.statements import statements
-from judge.judging.embedded.claims.terms import words
+from judge.judging.embedded.claims.terms import padded_words, words
 from judge.judging.embedded.claims.word_checks import Signals, Source
 from judge.judging.embedded.claims.yes_no import yes_or_no
 from judge.judging.embedded.scorer import Entails
@@ -63,11 +63,12 @@ async def read_claims(evidence: Evidence, entails: Entails) -> list[ClaimReading
 def _signals(evidence: Evidence) -> list[tuple[Signals, str]]:
     """Each claim's signals. A bare yes or no comes with the other answer."""
     found = statements(evidence.output, evidence.input, learned=True)
-    if not (reply := yes_or_no(evidence.output, evidence.input, found)) and not found:
+    reply = yes_or_no(evidence.output, evidence.input, found)
+    if reply is None and (not found or _is_filler(evidence)):
         return []
     source = Source(evidence.context, evidence.input)
     if reply is None:
-        return [] if _is_filler(evidence) else [(source.signals(it), "") for it in found]
+        return [(source.signals(it), "") for it in found]
     said = words(evidence.output[reply.statement.start : reply.statement.end])
     others = [it for it in found if words(it.text) not in (said, ["yes"], ["no"])]
     return [(source.signals(reply.statement), reply.opposite), *((source.signals(it), "") for it in others)]
@@ -77,5 +78,5 @@ def _is_filler(evidence: Evidence) -> bool:
     """A short reply that sounds like small talk may be a name or a title, but then the context has it."""
     if not is_small_talk(evidence.output):
         return False
-    said, *given = (f" {' '.join(words(text))} " for text in (evidence.output, *evidence.context))
-    return not any(said in passage for passage in given)
+    said = padded_words(evidence.output)
+    return not any(said in padded_words(passage) for passage in evidence.context)

@@ -51,6 +51,11 @@ def words(text: str) -> list[str]:
     return [word.replace(",", "").removesuffix(".0") for word in found]
 
 
+def padded_words(text: str) -> str:
+    """With a space around each word, so that `in` finds only whole words."""
+    return f" {' '.join(words(text))} "
+
+
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     return _ENDING.sub("", word)[:_STEM_LENGTH] if word.isalpha() else word
